@@ -8,7 +8,7 @@ from benchmarks.aws_usage import EVENTS_PER_REQUEST, Usage, measure_usage
 from benchmarks.measure import print_table
 from newstrail_collector.kinesis import PACE_SECONDS
 from newstrail_core.deployment import ROUTES
-from newstrail_core.settings.aws import PRESETS, Sizes
+from newstrail_core.settings.aws_settings import PRESETS, Sizes
 
 HOURS = 730
 SECONDS = HOURS * 3600

@@ -34,7 +34,7 @@ from newstrail_core.records import Record, encode_records
 from newstrail_core.referrals import Referrals
 from newstrail_core.settings import Settings
 from newstrail_core.split import split
-from newstrail_storage.redshift.loading import loadable
+from newstrail_storage.redshift.redshift_loading import loadable
 from tests.storage.records import records_table
 
 EVENTS_PER_REQUEST = 10

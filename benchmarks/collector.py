@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import httpx
+import httpx2
 import psutil
 
 from benchmarks.measure import NEWSTRAIL, measure, print_table
@@ -54,8 +54,8 @@ def server(*command: object) -> Iterator[tuple[str, psutil.Process]]:
 
 
 def answers(url: str) -> bool:
-    with suppress(httpx.TransportError):
-        return bool(httpx.get(f"{url}/health", trust_env=False))
+    with suppress(httpx2.TransportError):
+        return bool(httpx2.get(f"{url}/health", trust_env=False))
     return False
 
 

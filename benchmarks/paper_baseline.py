@@ -26,7 +26,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import OneHotEncoder, PowerTransformer
 
 from benchmarks.paper_indices import every_index
-from newstrail_analytics.segments.columns import choose_columns
+from newstrail_analytics.segments.behaviour_columns import choose_columns
 from newstrail_analytics.segments.paper import configurations
 from newstrail_analytics.segments.paper.consensus import IMBALANCE
 from newstrail_analytics.segments.paper.embedding import blur

@@ -19,7 +19,7 @@ from sklearn.cluster import KMeans
 from benchmarks.measure import NEWSTRAIL, PUBLIC_DATA, Cost, measure, print_table
 from newstrail_analytics.segments.agreement import agreement
 from newstrail_analytics.segments.paper import PaperSegments
-from newstrail_analytics.segments.paper.comparison import compare_approaches
+from newstrail_analytics.segments.paper.approach_comparison import compare_approaches
 from newstrail_analytics.segments.paper.library import Library, build_library, count_clusters
 from newstrail_analytics.segments.paper.preparation import Preparation
 from newstrail_analytics.segments.paper.ranking import APPROACHES
@@ -27,7 +27,7 @@ from newstrail_analytics.segments.paper.ranking import APPROACHES
 SIX_APPROACHES = """
 import sys, numpy as np, pandas as pd
 from threadpoolctl import threadpool_limits
-from newstrail_analytics.segments.paper.comparison import DECREASED_SIZES, compare_approaches
+from newstrail_analytics.segments.paper.approach_comparison import DECREASED_SIZES, compare_approaches
 from newstrail_analytics.segments.paper.embedding import umap_embedding
 from newstrail_analytics.segments.paper.preparation import Preparation
 

@@ -11,7 +11,7 @@ import pandas as pd
 from benchmarks.measure import NEWSTRAIL, PUBLIC_DATA, Cost, measure, print_table
 from newstrail_analytics.content.model_files import find_model
 from newstrail_analytics.stories.evaluation import score_chains
-from newstrail_core.settings.models import ENGLISH_SENTENCES
+from newstrail_core.settings.model_settings import ENGLISH_SENTENCES
 
 PUBLIC_FILES = {"energy-news.csv": "story", "hlgd-dev.csv": "storyline", "uci-headlines.csv": "story"}
 BASELINE = Path(__file__).with_name("stories_baseline.py")

@@ -9,7 +9,7 @@ from benchmarks.measure import PUBLIC_DATA, print_table
 from newstrail_analytics.stories.chains import find_stories
 from newstrail_analytics.stories.evaluation import score_chains
 from newstrail_analytics.stories.thesis import Thesis
-from newstrail_core.settings.models import ModelSettings
+from newstrail_core.settings.model_settings import ModelSettings
 
 Case = tuple[str, str, pd.DataFrame]
 """A name, the level that its labels are at, and its articles."""

@@ -5,17 +5,17 @@ import os
 import aws_cdk as cdk
 from cdk_nag import AwsSolutionsChecks
 
-from infra.analysis import AnalysisStack
-from infra.api import ApiStack
+from infra.analysis_stack import AnalysisStack
+from infra.api_stack import ApiStack
 from infra.bundles import Bundles
-from infra.collector import CollectorStack
-from infra.data import DataStack
+from infra.collector_stack import CollectorStack
+from infra.data_stack import DataStack
 from infra.functions import Functions
-from infra.loader import LoaderStack
-from infra.monitoring import MonitoringStack
-from infra.network import NetworkStack
-from infra.stream import StreamStack
-from infra.warehouse import WarehouseStack
+from infra.loader_stack import LoaderStack
+from infra.monitoring_stack import MonitoringStack
+from infra.network_stack import NetworkStack
+from infra.stream_stack import StreamStack
+from infra.warehouse_stack import WarehouseStack
 from newstrail_core.settings import Settings
 
 FEATURE_FLAGS = {

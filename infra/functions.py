@@ -10,7 +10,7 @@ from constructs import Construct
 
 from infra.access import service_role
 from infra.bundles import Bundles
-from infra.data import DataStack
+from infra.data_stack import DataStack
 from infra.nag import excuse
 from newstrail_core.deployment import PYTHON
 

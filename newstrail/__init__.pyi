@@ -1,24 +1,24 @@
 """The public API, for type checkers and editors: `__init__.py` loads the same names lazily."""
 
 from newstrail.data import erase, export, export_reader, report, sql, status
-from newstrail.demo.run import run_demo
-from newstrail.importers.articles import import_articles
-from newstrail.importers.events import import_events
+from newstrail.demo.demo_run import run_demo
 from newstrail.job import analyze
 from newstrail.study import Design, run_study
-from newstrail.tables import read_table, write_table
 from newstrail_analytics.content.entities import find_entities
 from newstrail_analytics.diversity.fragmentation import measure_fragmentation
-from newstrail_analytics.diversity.profiles import measure_diversity
+from newstrail_analytics.diversity.radio_profiles import measure_diversity
 from newstrail_analytics.diversity.scenarios import score_scenarios
-from newstrail_analytics.segments.estimator import Segments
 from newstrail_analytics.segments.paper import PaperSegments
+from newstrail_analytics.segments.segments_estimator import Segments
+from newstrail_analytics.stories.chain_comparison import compare_chains
 from newstrail_analytics.stories.chains import find_stories
-from newstrail_analytics.stories.comparison import compare_chains
 from newstrail_analytics.stories.evaluation import score_chains
 from newstrail_analytics.stories.thesis import Thesis
 from newstrail_core.errors import UserError
 from newstrail_core.settings import load_settings
+from newstrail_importers.articles import import_articles
+from newstrail_importers.events import import_events
+from newstrail_importers.tables import read_table, write_table
 
 __all__ = [
     "Design",

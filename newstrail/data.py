@@ -37,7 +37,7 @@ def report(
     period: str | None = None,
 ) -> Path:
     """Writes the analysed periods as one HTML file: `out`, or else `report.html` in the data folder."""
-    from newstrail.reporting import write_report
+    from newstrail_web.report.reporting import write_report
 
     return write_report(open_store(data), None if out is None else Path(out), site, period)
 

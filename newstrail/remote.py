@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import boto3
-import httpx
+import httpx2
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 
@@ -50,8 +50,8 @@ def call(api: str, method: str, path: str, body: object = None) -> dict[str, Any
         session.get_credentials().get_frozen_credentials(), "execute-api", session.region_name
     ).add_auth(request)
     try:
-        response = httpx.request(method, url, headers=dict(request.headers), content=content, timeout=35)
-    except httpx.TransportError as error:
+        response = httpx2.request(method, url, headers=dict(request.headers), content=content, timeout=35)
+    except httpx2.TransportError as error:
         raise UserError(f"{api} cannot be reached ({error}): check your connection.") from None
     if response.is_error:
         raise UserError(f"The API answered {method} /{path} with {response.status_code}: {response.text}")

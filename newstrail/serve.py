@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 
 from prometheus_client.metrics_core import GaugeMetricFamily, Metric
 
-from newstrail_collector.app import create_app
+from newstrail_collector.collector_app import create_app
 from newstrail_collector.server import LOOPBACK, http_server, listen, run_workers, url_of
 from newstrail_collector.spool_stream import SpoolStream
 from newstrail_core.settings import Settings
 from newstrail_storage.local.spool import is_due, is_sealed, list_segments
 
 if TYPE_CHECKING:
-    from newstrail_storage.local.warehouse import LocalWarehouse
+    from newstrail_storage.local.local_warehouse import LocalWarehouse
 
 COMPACTION_PAUSE_SECONDS = 2
 RETRY_SECONDS = 10
@@ -79,7 +79,7 @@ def running_collector(
 
 def _warehouse(folder: Path) -> "LocalWarehouse":
     """Imported late: the workers need neither DuckDB nor Arrow, and start sooner without them."""
-    from newstrail_storage.local.warehouse import LocalWarehouse
+    from newstrail_storage.local.local_warehouse import LocalWarehouse
     from newstrail_storage.objects import Folder
 
     return LocalWarehouse(Folder(folder))

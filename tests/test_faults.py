@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
-import httpx
+import httpx2
 import pytest
 
 from newstrail.serve import running_collector
@@ -55,7 +55,7 @@ def test_serve_import_analyze_and_erase_run_at_once(cli, tmp_path):
         while not all(command.done() for command in running):
             batch = events(f"live{len(expected)}-", 5)
             for _ in range(2):
-                httpx.post(f"{url}/v1/events", json={"events": batch}, headers=BROWSER).raise_for_status()
+                httpx2.post(f"{url}/v1/events", json={"events": batch}, headers=BROWSER).raise_for_status()
             expected += [event["id"] for event in batch]
             live = sum(event_id.startswith("live") for event_id in expected)
             assert rows(store, "SELECT count(*) FROM events WHERE event_id LIKE 'live%'") == [(live,)]

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from starlette.responses import PlainTextResponse
 from starlette.types import Receive, Scope, Send
 
-from newstrail_collector.app import CollectorApp, create_app
+from newstrail_collector.collector_app import CollectorApp, create_app
 from newstrail_collector.kinesis import KinesisStream
 from newstrail_collector.server import run_workers
 from newstrail_core.deployment import GEO_DATABASE, ORIGIN_HEADER

@@ -12,7 +12,7 @@ from newstrail_collector.metrics import Counters
 from newstrail_collector.rate_limit import WINDOW_SECONDS, RateLimit
 from newstrail_collector.senders import Senders
 from newstrail_core.admission import Admission
-from newstrail_core.settings.collector import CollectorSettings
+from newstrail_core.settings.collector_settings import CollectorSettings
 from newstrail_core.wire import MAX_BODY_BYTES
 
 MAX_UPLOADING_BYTES = 32 << 20

@@ -9,7 +9,7 @@ from urllib.parse import unquote_to_bytes
 from newstrail_core.admission import Client
 from newstrail_core.agents import classify_agent
 from newstrail_core.geo import GeoDatabase, Place
-from newstrail_core.settings.collector import CollectorSettings
+from newstrail_core.settings.collector_settings import CollectorSettings
 
 Address = IPv4Address | IPv6Address
 

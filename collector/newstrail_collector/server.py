@@ -12,7 +12,7 @@ import uvicorn
 from prometheus_client import CollectorRegistry, make_wsgi_app
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from newstrail_collector.app import CollectorApp
+from newstrail_collector.collector_app import CollectorApp
 from newstrail_collector.metrics import Counters, Metrics, MoreMetrics
 from newstrail_collector.supervisor import Job, supervise
 from newstrail_core.errors import UserError

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from newstrail_core import referral_table as table
 from newstrail_core.settings import site_name
-from newstrail_core.settings.referrals import ReferralSettings
+from newstrail_core.settings.referral_settings import ReferralSettings
 from newstrail_core.urls import clean_referrer, host_of, is_within
 from newstrail_core.wire import Campaign
 

@@ -8,7 +8,7 @@ import msgspec
 from newstrail_lambdas.environment import platform
 from newstrail_lambdas.notifications import for_each_object
 from newstrail_storage.redshift import archive
-from newstrail_storage.redshift.loading import load_pending
+from newstrail_storage.redshift.redshift_loading import load_pending
 
 
 def stage(event: dict[str, Any], context: object) -> dict[str, Any]:

@@ -7,16 +7,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import httpx
+import httpx2
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from newstrail.demo.newsroom import SITE
 from newstrail.demo.simulation import Day
-from newstrail.importers.events import import_events
 from newstrail.serve import running_collector
 from newstrail_core.settings import Settings
 from newstrail_core.wire import MAX_BATCH_EVENTS, WireEvent
+from newstrail_importers.events import import_events
 
 EVENTS_FILE = "simulated-events.parquet"
 _CLIENT = ("user_agent", "country", "city")
@@ -38,7 +38,7 @@ def post_days(days: Sequence[Day], data: Path, settings: Settings) -> None:
         by_client.setdefault(tuple(row.pop(name) for name in _CLIENT), []).append(_wire_event(row))
     with (
         running_collector(data, hosts=[SITE], settings=settings, clock=lambda: now) as url,
-        httpx.Client(base_url=url, trust_env=False, timeout=60) as http,
+        httpx2.Client(base_url=url, trust_env=False, timeout=60) as http,
     ):
         for client, sent in by_client.items():
             headers = dict(zip(("User-Agent", "CF-IPCountry", "CF-IPCity"), client, strict=True))

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from newstrail.demo.audience import READER_TYPES, Audience
 from newstrail.demo.browsing import DAY_MS, Shelf, browse
-from newstrail.demo.events import day_events, visit_ids
 from newstrail.demo.newsroom import CATEGORIES, write_articles
+from newstrail.demo.simulated_events import day_events, visit_ids
 from newstrail_core.periods import Period
 
 SHELF_LIFE = timedelta(days=30)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from newstrail.job.run import Run
+from newstrail.job.analysis_run import Run
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from typing import Literal
 
 import msgspec
 
+from newstrail.job.analysis_run import Run, Skipped
 from newstrail.job.extract import Scope, extract
-from newstrail.job.run import Run, Skipped
 from newstrail_core.errors import UserError
 from newstrail_core.periods import Period
 from newstrail_core.settings import Settings
@@ -80,7 +80,7 @@ def analyze(
                 )
         store.sweep(wait=False)
         if report:
-            from newstrail.reporting import write_report
+            from newstrail_web.report.reporting import write_report
 
             say("Writing the report")
             write_report(store)
@@ -102,7 +102,7 @@ def _run_stages(run: Run) -> dict[str, str]:
     for number, stage in enumerate(STAGES, 1):
         run.progress(f"[{number}/{len(STAGES)}] {stage.capitalize()}")
         try:
-            run.summaries[stage] = import_module(f"{__package__}.{stage}").analyze(run)
+            run.summaries[stage] = import_module(f"{__package__}.stages.{stage}_stage").analyze(run)
         except Skipped as reason:
             skipped[stage] = str(reason)
             run.progress(f"Skipped {stage}: {reason}")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from newstrail_analytics.segments.paper.comparison import DECREASED_SIZES, compare_approaches
+from newstrail_analytics.segments.paper.approach_comparison import DECREASED_SIZES, compare_approaches
 from newstrail_analytics.segments.paper.configurations import FAMILIES
 from newstrail_analytics.segments.paper.embedding import n2d_embedding, umap_embedding
 from newstrail_analytics.segments.paper.preparation import Preparation

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from newstrail.job.extract import Scope
-from newstrail.job.segments import PAPER_FEATURES
+from newstrail.job.stages.segments_stage import PAPER_FEATURES
 from newstrail_core.errors import UserError
 from newstrail_storage.duck import literal
 from newstrail_storage.store import open_store

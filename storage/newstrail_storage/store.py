@@ -16,7 +16,6 @@ from newstrail_core.errors import UserError
 from newstrail_core.records import COLUMNS
 from newstrail_core.settings import Settings, Site, choose_site, load_settings
 from newstrail_storage import privacy
-from newstrail_storage.articles import ArticleCounts, upsert_articles
 from newstrail_storage.catalog import (
     CATALOG,
     WRITE_LOCK,
@@ -32,14 +31,15 @@ from newstrail_storage.catalog import (
     write_catalog,
 )
 from newstrail_storage.duck import between, connect, literal
+from newstrail_storage.duck_tables import define, define_stored
 from newstrail_storage.erased import ERASED, add_erasure, erasure_of, read_erased
+from newstrail_storage.local.local_warehouse import LocalWarehouse
 from newstrail_storage.local.manifest import MANIFEST
 from newstrail_storage.local.spool import SPOOL
-from newstrail_storage.local.warehouse import LocalWarehouse
 from newstrail_storage.objects import Folder, ObjectStore
 from newstrail_storage.results import Results
 from newstrail_storage.schemas import RECORD_SCHEMA, TIME, conform
-from newstrail_storage.tables import define, define_stored
+from newstrail_storage.stored_articles import ArticleCounts, upsert_articles
 from newstrail_storage.warehouse import Ledger, Removal, Warehouse
 
 PUBLIC_VIEWS = ("articles", "article_aliases", "visits")
@@ -50,7 +50,7 @@ def open_store(location: str | Path, settings: Settings | None = None, *, create
     """Also finishes any erasure that was interrupted, or that a restored backup has not seen."""
     settings = settings or load_settings()
     if str(location).startswith("s3://"):
-        from newstrail_storage.redshift.warehouse import RedshiftWarehouse
+        from newstrail_storage.redshift.redshift_warehouse import RedshiftWarehouse
         from newstrail_storage.s3 import S3Prefix
 
         prefix = S3Prefix(str(location))

@@ -14,7 +14,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from newstrail_core.deployment import PYTHON
-from newstrail_storage.redshift.loading import backlog
+from newstrail_storage.redshift.redshift_loading import backlog
 from tests.aws.deployment import deployed
 
 COLLECTOR_PORT, PAGE_PORT = 8000, 8080

@@ -7,7 +7,7 @@ import subprocess
 import time
 from contextlib import contextmanager, suppress
 
-import httpx
+import httpx2
 
 
 def free_port():
@@ -29,8 +29,8 @@ def server(command, health_url, log, **options):
 
     def is_up():
         assert process.poll() is None, log.read_text()
-        with suppress(httpx.TransportError):
-            return httpx.get(health_url).is_success
+        with suppress(httpx2.TransportError):
+            return httpx2.get(health_url).is_success
 
     with log.open("w") as output:
         process = subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True, **options)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from newstrail_collector.kinesis import KinesisStream
 from newstrail_core import packing
 from newstrail_core.deployment import FAILED_BATCHES, OVERFLOW, UNREADABLE
-from newstrail_lambdas import environment, split
+from newstrail_lambdas import channel_split, environment
 from newstrail_storage.s3 import client
 from tests.aws.processes import eventually
 from tests.aws.traffic import archive, archived, arrives_once, load_until, packed, records, stored
@@ -62,7 +62,7 @@ def test_what_firehose_refuses_is_retried_then_overflows(aws, store, monkeypatch
     monkeypatch.setattr(
         firehose, "put_record_batch", refusing(firehose.put_record_batch, "RequestResponses", 1)
     )
-    split.from_kinesis(kinesis_event(packed(batch)), None)
+    channel_split.from_kinesis(kinesis_event(packed(batch)), None)
     environment.platform.cache_clear()
     arrives_once(aws, store, batch)
     assert copies_in_archive(aws, batch) == len(batch)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-import httpx
+import httpx2
 import pytest
 from msgspec.structs import replace
 
@@ -12,7 +12,7 @@ from newstrail.serve import running_collector
 from newstrail_core.deployment import POSTED_ARTICLES, ROUTES
 from newstrail_core.errors import UserError
 from newstrail_core.records import EVENT_COLUMNS, REJECT_COLUMNS
-from newstrail_core.settings.collector import CollectorSettings
+from newstrail_core.settings.collector_settings import CollectorSettings
 from newstrail_storage.redshift.platform import read_parameter
 from newstrail_storage.redshift.schema import column_list
 from newstrail_storage.store import open_store
@@ -79,8 +79,8 @@ def test_each_channel_has_its_own_folder(aws, both):
 
 
 def test_the_collector_answers_only_cloudfront_and_health_checks(collector):
-    assert httpx.post(f"{collector}/v1/events", json={"events": visit(1)}).status_code == 403
-    assert httpx.get(f"{collector}/health").status_code == 200
+    assert httpx2.post(f"{collector}/v1/events", json={"events": visit(1)}).status_code == 403
+    assert httpx2.get(f"{collector}/health").status_code == 200
 
 
 def test_sql_can_only_read(both):
@@ -91,7 +91,7 @@ def test_sql_can_only_read(both):
 def test_a_remote_analysis_gives_the_results_of_one_machine(aws, both, monkeypatch):
     on_aws, on_one_machine = both
     # The deployed address has no DNS entry here; both emulators also serve the API under this path.
-    api_id = httpx.URL(read_parameter(aws.data, "api")).host.partition(".")[0]
+    api_id = httpx2.URL(read_parameter(aws.data, "api")).host.partition(".")[0]
     api = f"{aws.client('s3').meta.endpoint_url}/_aws/execute-api/{api_id}/v1/"
     monkeypatch.setattr(remote, "read_parameter", lambda data, entry: api)
     monkeypatch.setattr(remote, "POLL_SECONDS", 0.5)
@@ -101,7 +101,7 @@ def test_a_remote_analysis_gives_the_results_of_one_machine(aws, both, monkeypat
 
     link = remote.analyze_remote(PERIOD, aws.data, site="news.example")
 
-    report = httpx.get(link)
+    report = httpx2.get(link)
     assert report.headers["content-type"].startswith("text/html")
     assert "news.example" in report.text
     assert rows(on_aws, "SELECT title, \"text\" FROM articles WHERE article_id = 'unread'") == [

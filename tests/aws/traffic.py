@@ -5,12 +5,12 @@ import json
 import time
 import uuid
 
-import httpx
+import httpx2
 
 from newstrail_core.deployment import ARCHIVE, ORIGIN_HEADER
 from newstrail_core.packing import pack, unpack
 from newstrail_core.records import encode_records
-from newstrail_storage.redshift.loading import backlog
+from newstrail_storage.redshift.redshift_loading import backlog
 from tests.aws.processes import eventually
 from tests.storage.records import rows, view
 
@@ -48,7 +48,7 @@ def post(collector, events, agent=BROWSER):
     }
     headers |= {"CloudFront-Viewer-Country": "TR", "CloudFront-Viewer-City": "%C4%B0zmir"}
     body = json.dumps({"events": events})
-    assert httpx.post(f"{collector}/v1/events", content=body, headers=headers, timeout=60).status_code == 204
+    assert httpx2.post(f"{collector}/v1/events", content=body, headers=headers, timeout=60).status_code == 204
 
 
 def records(count, **fields):

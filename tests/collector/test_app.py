@@ -1,15 +1,15 @@
 import asyncio
 import gzip
 
-import httpx
+import httpx2
 import pytest
 
 from newstrail_collector import commits, intake, rate_limit
-from newstrail_collector.app import create_app
+from newstrail_collector.collector_app import create_app
 from newstrail_collector.stream import StreamUnavailable
 from newstrail_core.records import encode_records
 from newstrail_core.settings import Settings
-from newstrail_core.settings.collector import CollectorSettings
+from newstrail_core.settings.collector_settings import CollectorSettings
 from tests.wire import READER_AGENT, batch, event
 
 NOW = 1_798_761_600_000
@@ -46,8 +46,8 @@ def collector(peer="127.0.0.1", **settings):
     app = create_app(
         stream, Settings(collector=CollectorSettings(**settings)), ["news.example"], clock=lambda: NOW / 1000
     )
-    transport = httpx.ASGITransport(app, client=(peer, 1))
-    return httpx.AsyncClient(
+    transport = httpx2.ASGITransport(app, client=(peer, 1))
+    return httpx2.AsyncClient(
         transport=transport, base_url="http://test", headers={"User-Agent": READER_AGENT}
     ), stream
 

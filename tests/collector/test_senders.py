@@ -3,7 +3,7 @@ from ipaddress import ip_address
 import pytest
 
 from newstrail_collector.senders import Senders
-from newstrail_core.settings.collector import CollectorSettings
+from newstrail_core.settings.collector_settings import CollectorSettings
 from tests.wire import write_geo_database
 
 READER = "203.0.113.9"

@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-import httpx
+import httpx2
 import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -19,7 +19,7 @@ from newstrail_storage.local.spool import list_segments
 from tests.wire import READER_AGENT, batch, event
 
 SITE = ("--site", "news.example")
-HTTP = httpx.Client(headers={"User-Agent": READER_AGENT}, timeout=30, trust_env=False)
+HTTP = httpx2.Client(headers={"User-Agent": READER_AGENT}, timeout=30, trust_env=False)
 
 
 def post(url, *events):
@@ -42,7 +42,7 @@ def readers(url):
         while not done.is_set():
             events, status = [event() for _ in range(10)], None
             while status != 204 and not done.wait(0.02):
-                with suppress(httpx.TransportError):
+                with suppress(httpx2.TransportError):
                     status = post(url, *events, events[0])
             if status == 204:
                 acknowledged.extend(sent["id"] for sent in events)
@@ -162,7 +162,7 @@ def test_mistakes_are_named(cli, tmp_path):
 
 def test_endless_headers_are_cut_off(tmp_path):
     with running_collector(tmp_path, ["news.example"]) as url:
-        connection = socket.create_connection(("127.0.0.1", httpx.URL(url).port))
+        connection = socket.create_connection(("127.0.0.1", httpx2.URL(url).port))
         with connection, pytest.raises(ConnectionError):
             connection.sendall(b"POST /v1/events HTTP/1.1\r\nCookie: " + b"x" * 50_000_000)
         assert post(url) == 204

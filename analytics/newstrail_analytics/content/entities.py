@@ -11,13 +11,13 @@ from typing import Any
 
 import pandas as pd
 
-from newstrail_analytics.content.articles import full_texts
+from newstrail_analytics.content.article_words import full_texts
+from newstrail_analytics.content.entities_summary import EntitiesSummary
 from newstrail_analytics.content.inference import silent
 from newstrail_analytics.content.model_files import ModelUnavailable, Progress
 from newstrail_analytics.content.names import KINDS, NameModel, Names
-from newstrail_analytics.content.summary import EntitiesSummary
 from newstrail_analytics.content.words import fold, guess_language
-from newstrail_core.settings.models import ModelSettings
+from newstrail_core.settings.model_settings import ModelSettings
 
 COUNTED_CHARACTERS = 20_000
 

@@ -12,7 +12,7 @@ from typing import Literal
 import xxhash
 
 from newstrail_core.errors import UserError
-from newstrail_core.settings.models import ENGLISH_SENTENCES
+from newstrail_core.settings.model_settings import ENGLISH_SENTENCES
 
 Task = Literal["sentences", "entities"]
 Progress = Callable[[str], None]

@@ -7,7 +7,7 @@ and lists are calibrated if they are a tenth closer to the reader's history than
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from newstrail_analytics.diversity.summary import Measure, MeasureName, Model, Stance
+from newstrail_analytics.diversity.diversity_summary import Measure, MeasureName, Model, Stance
 
 MARGIN = 0.1
 Grade = Literal["low", "medium", "high"]

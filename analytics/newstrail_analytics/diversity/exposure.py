@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from newstrail_analytics.diversity.chains import Chains
+from newstrail_analytics.diversity.diversity_summary import Estimate, Exposure, Level
+from newstrail_analytics.diversity.listed_chains import Chains
 from newstrail_analytics.diversity.lists import Floats, Ints, Lists, combine
 from newstrail_analytics.diversity.overlap import MAX_DEPTH, overlap_sums
-from newstrail_analytics.diversity.summary import Estimate, Exposure, Level
 from newstrail_analytics.diversity.tally import Tally, Terms
 
 LEVEL_LISTS = 100_000

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from newstrail_analytics.diversity.chains import Chains
+from newstrail_analytics.diversity.diversity_summary import Exposure, Fragmentation
 from newstrail_analytics.diversity.exposure import ExposureTally
 from newstrail_analytics.diversity.frames import to_lists
+from newstrail_analytics.diversity.listed_chains import Chains
 from newstrail_analytics.diversity.lists import Lists
-from newstrail_analytics.diversity.summary import Exposure, Fragmentation
 from newstrail_analytics.diversity.variants import Showing, Trial, compare_variants
 from newstrail_core.errors import UserError
 

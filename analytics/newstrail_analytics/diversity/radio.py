@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 
 from newstrail_analytics.diversity.democracy import stances
 from newstrail_analytics.diversity.divergence import distributions, divergences, rank_weights
-from newstrail_analytics.diversity.history import History
+from newstrail_analytics.diversity.diversity_summary import Measure, MeasureName, Profile
 from newstrail_analytics.diversity.lists import Floats, Ints, Lists
 from newstrail_analytics.diversity.overlap import MAX_DEPTH
-from newstrail_analytics.diversity.summary import Measure, MeasureName, Profile
+from newstrail_analytics.diversity.reading_history import History
 from newstrail_analytics.diversity.tally import Tally, Terms
 from newstrail_analytics.diversity.traits import Missing, Trait, Traits
 

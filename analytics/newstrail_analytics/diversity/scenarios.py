@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from newstrail_analytics.diversity.chains import Chains, number_chains
 from newstrail_analytics.diversity.exposure import pair_terms
 from newstrail_analytics.diversity.frames import id_text, require_columns
+from newstrail_analytics.diversity.listed_chains import Chains, number_chains
 from newstrail_analytics.diversity.lists import Ints, Lists
 from newstrail_analytics.diversity.tally import Tally
 from newstrail_core.errors import UserError

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from newstrail_analytics.diversity.diversity_summary import Estimate
 from newstrail_analytics.diversity.lists import Floats, Ints
-from newstrail_analytics.diversity.summary import Estimate
 
 MIN_READERS_FOR_INTERVAL = 10
 CLUSTERS = 4096

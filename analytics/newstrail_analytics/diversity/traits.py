@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from newstrail_analytics.diversity import scorers
 from newstrail_analytics.diversity.lists import Floats
 from newstrail_core.labels import split_labels
-from newstrail_core.settings.diversity import DiversitySettings
+from newstrail_core.settings.diversity_settings import DiversitySettings
 
 BINS = 5
 TAG_COLUMNS = ("viewpoints", "voices", "persons", "organizations", "tags")

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from math import sqrt
 
-from newstrail_analytics.diversity.chains import Chains
+from newstrail_analytics.diversity.diversity_summary import Comparison, Exposure, Variant
 from newstrail_analytics.diversity.exposure import ExposureTally
+from newstrail_analytics.diversity.listed_chains import Chains
 from newstrail_analytics.diversity.lists import Lists
-from newstrail_analytics.diversity.summary import Comparison, Exposure, Variant
 from newstrail_analytics.diversity.tally import Tally
 
 MAX_VARIANTS = 12

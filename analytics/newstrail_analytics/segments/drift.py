@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from newstrail_analytics.segments.columns import UNKNOWN
-from newstrail_analytics.segments.summary import FEWEST_VISITS, DriftCurve, DriftPoint
+from newstrail_analytics.segments.behaviour_columns import UNKNOWN
+from newstrail_analytics.segments.segments_summary import FEWEST_VISITS, DriftCurve, DriftPoint
 
 LONGEST_GAP = 12
 _MOST_GROUPS = 5

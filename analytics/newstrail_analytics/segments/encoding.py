@@ -8,8 +8,13 @@ import pandas as pd
 from msgspec import Struct
 from scipy import sparse
 
-from newstrail_analytics.segments.columns import UNKNOWN, choose_columns, plain_name, refuse_stray_text
-from newstrail_analytics.segments.summary import FEWEST_VISITS
+from newstrail_analytics.segments.behaviour_columns import (
+    UNKNOWN,
+    choose_columns,
+    plain_name,
+    refuse_stray_text,
+)
+from newstrail_analytics.segments.segments_summary import FEWEST_VISITS
 from newstrail_core.errors import UserError
 
 MOST_COLUMNS = 100

@@ -5,11 +5,11 @@ import numpy as np
 import pandas as pd
 
 from newstrail_analytics.segments.encoding import Column, Indicators, learn_columns
-from newstrail_analytics.segments.mixture import classify
+from newstrail_analytics.segments.latent_classes import classify
 from newstrail_analytics.segments.naming import EVERYBODY, name_segments
+from newstrail_analytics.segments.segments_summary import FEWEST_VISITS, Structure
 from newstrail_analytics.segments.selection import MOST_CLASSES, choose, reliability, try_candidates
 from newstrail_analytics.segments.structure import NOTHING_LARGE, judge, lacks_input
-from newstrail_analytics.segments.summary import FEWEST_VISITS, Structure
 from newstrail_core.errors import UserError
 
 SAMPLE = 100_000

@@ -7,10 +7,10 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from newstrail_analytics.report.words import name as spelled
-from newstrail_analytics.segments.columns import plain_name, weekend_positions
+from newstrail_analytics.segments.behaviour_columns import plain_name, weekend_positions
 from newstrail_analytics.segments.encoding import HOUR_EDGES, Column, Indicators
-from newstrail_analytics.segments.mixture import one_hot
+from newstrail_analytics.segments.latent_classes import one_hot
+from newstrail_core.display_names import name as spelled
 
 EVERYBODY = "All readers"
 _TRAITS_IN_A_NAME = range(3, 7)

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from newstrail_analytics.segments.columns import UNKNOWN
-from newstrail_analytics.segments.summary import FEWEST_VISITS, Distribution, Feature, Share
+from newstrail_analytics.segments.behaviour_columns import UNKNOWN
+from newstrail_analytics.segments.segments_summary import FEWEST_VISITS, Distribution, Feature, Share
 
 OTHER = "(other)"
 _SHOWN_VALUES = 5

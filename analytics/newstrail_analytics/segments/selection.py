@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import entr
 
 from newstrail_analytics.segments.encoding import Indicators
-from newstrail_analytics.segments.mixture import bits_gained, classify, fit_mixtures, refine, scores
+from newstrail_analytics.segments.latent_classes import bits_gained, classify, fit_mixtures, refine, scores
 from newstrail_analytics.segments.slices import fit_slices
 
 SLICES = 7

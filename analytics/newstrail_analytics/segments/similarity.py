@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from newstrail_analytics.segments.columns import UNKNOWN
-from newstrail_analytics.segments.summary import Segment, SegmentsSummary
+from newstrail_analytics.segments.behaviour_columns import UNKNOWN
+from newstrail_analytics.segments.segments_summary import Segment, SegmentsSummary
 
 ENTITIES = ("person", "organization", "location")
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from newstrail_analytics.segments.columns import weekend_positions
+from newstrail_analytics.segments.behaviour_columns import weekend_positions
 from newstrail_analytics.segments.encoding import HOUR_EDGES, Column, Indicators
-from newstrail_analytics.segments.mixture import estimate, log_likelihood, one_hot, refine
-from newstrail_analytics.segments.summary import FEWEST_VISITS
+from newstrail_analytics.segments.latent_classes import estimate, log_likelihood, one_hot, refine
+from newstrail_analytics.segments.segments_summary import FEWEST_VISITS
 
 _SMALLEST_SHARE = 0.03
 _TWINS = 0.8
@@ -52,12 +52,12 @@ class _Cuts:
         visits, matrix, inside = self._visits, self._visits.matrix[members], self._inside[members]
         sizes, totals = inside.sum(0), matrix.sum(0).astype(float)
         counts = (inside.T @ matrix).toarray().astype(float)
-        told = log_likelihood(visits, counts) + log_likelihood(visits, totals - counts)
+        gain = log_likelihood(visits, counts) + log_likelihood(visits, totals - counts)
         by_chance = (visits.by_column((totals > 0).astype(float)) - 1).clip(0) / 2
-        told -= log_likelihood(visits, totals) + by_chance
-        told[np.arange(len(told)), self._column] = 0
+        gain -= log_likelihood(visits, totals) + by_chance
+        gain[np.arange(len(gain)), self._column] = 0
         allowed = np.minimum(sizes, members.sum() - sizes) >= self._smallest
-        return np.where(allowed, told.sum(1) - _STANDARD_DEVIATIONS * np.sqrt(by_chance.sum()), 0)
+        return np.where(allowed, gain.sum(1) - _STANDARD_DEVIATIONS * np.sqrt(by_chance.sum()), 0)
 
 
 def _later_twins(visits: Indicators) -> np.ndarray:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from newstrail_analytics.segments.encoding import Indicators
+from newstrail_analytics.segments.segments_summary import Structure, Verdict
 from newstrail_analytics.segments.selection import Candidate, try_candidates
-from newstrail_analytics.segments.summary import Structure, Verdict
 
 ENOUGH_VISITS = 100
 _LEAST_BITS = 0.01

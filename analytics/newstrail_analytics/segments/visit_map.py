@@ -3,8 +3,8 @@
 import numpy as np
 
 from newstrail_analytics.segments.encoding import Indicators
-from newstrail_analytics.segments.mixture import estimate, one_hot, scores
-from newstrail_analytics.segments.summary import FEWEST_VISITS, MapCell
+from newstrail_analytics.segments.latent_classes import estimate, one_hot, scores
+from newstrail_analytics.segments.segments_summary import FEWEST_VISITS, MapCell
 
 _VISITS_PER_CELL = 20
 _SIDES = (4, 28)

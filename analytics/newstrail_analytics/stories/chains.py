@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from newstrail_analytics.content.articles import full_texts
+from newstrail_analytics.content.article_words import full_texts
 from newstrail_analytics.content.inference import silent
 from newstrail_analytics.content.model_files import ModelUnavailable, Progress
 from newstrail_analytics.content.sentences import SentenceModel
@@ -15,7 +15,7 @@ from newstrail_analytics.stories.corpus import Corpus, excerpts
 from newstrail_analytics.stories.describing import name_chains
 from newstrail_analytics.stories.linking import Rule, link_stories, link_storylines, news_pace
 from newstrail_core.errors import UserError
-from newstrail_core.settings.models import ModelSettings, is_default, language_code
+from newstrail_core.settings.model_settings import ModelSettings, is_default, language_code
 
 ID_COLUMNS = ["story_id", "storyline_id"]
 

@@ -6,10 +6,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from newstrail_analytics.content.articles import full_texts, publication_times, require_words, text_column
+from newstrail_analytics.content.article_words import (
+    full_texts,
+    publication_times,
+    require_words,
+    text_column,
+)
 from newstrail_analytics.content.sentences import SentenceModel
 from newstrail_analytics.content.words import WordWeights, weigh_words
-from newstrail_analytics.stories.groups import Groups
+from newstrail_analytics.stories.article_groups import Groups
 from newstrail_core.errors import UserError
 
 READ_CHARACTERS = 3000

@@ -7,9 +7,9 @@ import pandas as pd
 import xxhash
 from scipy import sparse
 
+from newstrail_analytics.stories.article_groups import best_per_row, membership, paired_dots, strongest
 from newstrail_analytics.stories.corpus import Corpus
-from newstrail_analytics.stories.groups import best_per_row, membership, paired_dots, strongest
-from newstrail_analytics.stories.summary import Level
+from newstrail_analytics.stories.stories_summary import Level
 
 KEY_TERMS = 6
 OPENING_CHARACTERS = 100

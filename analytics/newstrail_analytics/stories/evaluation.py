@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn import metrics
 
-from newstrail_analytics.stories.groups import membership
+from newstrail_analytics.stories.article_groups import membership
 from newstrail_analytics.stories.setups import Setup
 from newstrail_analytics.stories.thesis import Thesis
 from newstrail_core.errors import UserError

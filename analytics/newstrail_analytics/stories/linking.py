@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from newstrail_analytics.stories.groups import Groups, Pairs, best_per_row, renumber
-from newstrail_analytics.stories.neighbours import neighbours
+from newstrail_analytics.stories.article_groups import Groups, Pairs, best_per_row, renumber
+from newstrail_analytics.stories.join_candidates import neighbours
 
 FREE = -1
 """The pin of a group that belongs to no earlier chain."""

@@ -16,7 +16,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.metrics import euclidean_distances
 from sklearn.metrics.pairwise import cosine_similarity
 
-from newstrail_analytics.content.articles import full_texts
+from newstrail_analytics.content.article_words import full_texts
 from newstrail_analytics.content.inference import silent
 from newstrail_analytics.content.model_files import Progress
 from newstrail_analytics.content.sentences import SentenceModel
@@ -24,7 +24,7 @@ from newstrail_analytics.content.word_vectors import mean_word_vectors
 from newstrail_analytics.content.words import guess_language
 from newstrail_analytics.stories.setups import LINKAGES, Representation, Setup, setup_named
 from newstrail_core.errors import UserError
-from newstrail_core.settings.models import ModelSettings
+from newstrail_core.settings.model_settings import ModelSettings
 
 MAX_ARTICLES = 15_000
 """These methods compare all pairs."""

@@ -10,12 +10,12 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from newstrail_core.errors import UserError
-from newstrail_core.settings.aws import AwsSettings
-from newstrail_core.settings.collector import CollectorSettings
-from newstrail_core.settings.diversity import DiversitySettings
-from newstrail_core.settings.imports import ImportSettings
-from newstrail_core.settings.models import ModelSettings
-from newstrail_core.settings.referrals import ReferralSettings
+from newstrail_core.settings.aws_settings import AwsSettings
+from newstrail_core.settings.collector_settings import CollectorSettings
+from newstrail_core.settings.diversity_settings import DiversitySettings
+from newstrail_core.settings.import_settings import ImportSettings
+from newstrail_core.settings.model_settings import ModelSettings
+from newstrail_core.settings.referral_settings import ReferralSettings
 from newstrail_core.settings.section import Section
 from newstrail_core.settings.sites import Site, choose_site, site_name
 

@@ -9,14 +9,14 @@ import pyarrow as pa
 from newstrail_storage.catalog import intact
 from newstrail_storage.duck import connect
 from newstrail_storage.erased import read_erased
-from newstrail_storage.local.loading import Admitted, admit, parse_segments
+from newstrail_storage.local.local_loading import Sifted, parse_segments, sift
 from newstrail_storage.local.manifest import TABLES, Manifest, paths, read_manifest
 from newstrail_storage.local.spool import list_segments, read_segment
 from newstrail_storage.objects import Folder
 from newstrail_storage.warehouse import Extract, Ledger
 
 
-def read_state(folder: Folder) -> tuple[Manifest, Admitted]:
+def read_state(folder: Folder) -> tuple[Manifest, Sifted]:
     """The manifest, and what compaction would now add to it."""
     with folder.reading():
         # The spool comes first: a segment that is gone by now is in any manifest read later.
@@ -24,9 +24,9 @@ def read_state(folder: Folder) -> tuple[Manifest, Admitted]:
         manifest = read_manifest(folder)
         fresh = (lines for segment, lines in segments.items() if segment.name not in manifest.consumed)
         if not (chunks := list(parse_segments(fresh))):
-            return manifest, Admitted({}, Ledger())
+            return manifest, Sifted({}, Ledger())
         with connect(folder) as db:
-            return manifest, admit(db, folder, manifest, read_erased(folder), pa.concat_tables(chunks))
+            return manifest, sift(db, folder, manifest, read_erased(folder), pa.concat_tables(chunks))
 
 
 @contextmanager
@@ -35,11 +35,11 @@ def snapshot(
 ) -> Iterator[Extract]:
     """The files stay in place until the block ends."""
     with folder.reading():
-        manifest, admitted = read_state(folder)
+        manifest, sifted = read_state(folder)
         files, pending = {}, {}
         for table in TABLES:
             parts = intact(folder, manifest.select(table, first, last), thorough=thorough)
             files[table] = paths(folder, parts)
-            if new := [rows for partition, rows in admitted.partitions.items() if partition.table == table]:
+            if new := [rows for partition, rows in sifted.partitions.items() if partition.table == table]:
                 pending[str(table)] = pa.concat_tables(new)
         yield Extract(files["events"], files["rejects"], pending)

@@ -13,8 +13,8 @@ from newstrail_core.deployment import ARCHIVE
 from newstrail_core.packing import DAMAGE
 from newstrail_core.records import Record, decode_records, encode_records
 from newstrail_storage.erased import Erased, read_erased
-from newstrail_storage.redshift.loading import loadable, pending_name
 from newstrail_storage.redshift.platform import Platform
+from newstrail_storage.redshift.redshift_loading import loadable, pending_name
 from newstrail_storage.s3 import client
 
 CHUNK_BYTES = 4 << 20
@@ -47,7 +47,7 @@ def stage(platform: Platform, name: str) -> None:
             records += len(chunk)
     if records:
         platform.transit.write(pending_name(name, records), content.getvalue())
-    if (erased := read_erased(platform.data)) and _doomed(name, packed, erased):
+    if (erased := read_erased(platform.data)) and _erased_ids(name, packed, erased):
         _rewrite(platform, name, erased)
 
 
@@ -56,7 +56,7 @@ def erase(platform: Platform, erased: Erased, *, dry_run: bool) -> int:
 
     def scrub(name: str) -> int:
         try:
-            found = _doomed(name, platform.data.read(name) or b"", erased).total()
+            found = _erased_ids(name, platform.data.read(name) or b"", erased).total()
         except DamagedFile:
             log.warning("%s is damaged and may still hold the reader: delete it.", platform.data.url(name))
             return 0
@@ -79,7 +79,7 @@ def expire(platform: Platform, before: date, *, dry_run: bool) -> int:
     return len({name for name, _ in old})
 
 
-def _doomed(name: str, packed: bytes, erased: Erased) -> Counter[Ids]:
+def _erased_ids(name: str, packed: bytes, erased: Erased) -> Counter[Ids]:
     """The file's records of erased readers and their whole visits, counted by their ids."""
     found = Counter(
         (record.reader_id, record.visit_id) for chunk in _chunks(name, packed) for record in chunk
@@ -93,10 +93,10 @@ def _rewrite(platform: Platform, name: str, erased: Erased) -> int:
     """Reads the file again under a lock, so that two rewrites cannot undo each other."""
     with platform.data.lock(ARCHIVE), platform.exchange() as folder:
         packed = platform.data.read(name) or b""
-        if not (doomed := _doomed(name, packed, erased)):
+        if not (covered := _erased_ids(name, packed, erased)):
             return 0
         kept = (
-            encode_records(record for record in chunk if (record.reader_id, record.visit_id) not in doomed)
+            encode_records(record for record in chunk if (record.reader_id, record.visit_id) not in covered)
             for chunk in _chunks(name, packed)
         )
         platform.transit.write(f"{folder}/kept", b"".join(map(gzip.compress, kept)))
@@ -104,7 +104,7 @@ def _rewrite(platform: Platform, name: str, erased: Erased) -> int:
         source = platform.transit.address(f"{folder}/kept")
         client("s3").copy_object(**platform.data.address(name), CopySource=source)
         _drop_old_versions(platform, name)
-    return doomed.total()
+    return covered.total()
 
 
 def _drop_old_versions(platform: Platform, start: str) -> None:

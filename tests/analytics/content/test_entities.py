@@ -2,7 +2,7 @@ import pandas as pd
 
 from newstrail_analytics.content.entities import find_entities
 from newstrail_analytics.content.names import NameModel
-from newstrail_core.settings.models import ModelSettings
+from newstrail_core.settings.model_settings import ModelSettings
 
 
 def entities(model="none", **columns):

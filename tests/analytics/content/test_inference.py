@@ -8,7 +8,7 @@ from newstrail_analytics.content.cache import KEPT_DAYS, ContentCache
 from newstrail_analytics.content.model_files import ModelUnavailable
 from newstrail_analytics.content.names import NameModel
 from newstrail_analytics.content.sentences import SentenceModel
-from newstrail_core.settings.models import ENGLISH_SENTENCES
+from newstrail_core.settings.model_settings import ENGLISH_SENTENCES
 
 TEXTS = ["A man is eating food.", "Someone has a meal.", "Shares fell sharply. " * 500]
 

@@ -11,7 +11,7 @@ from newstrail_analytics.content.entities import find_entities
 from newstrail_analytics.content.sentences import SentenceModel
 from newstrail_analytics.content.word_vectors import mean_word_vectors
 from newstrail_analytics.stories.chains import find_stories
-from newstrail_core.settings.models import ModelSettings
+from newstrail_core.settings.model_settings import ModelSettings
 from tests.analytics.stories.news import TURKISH, news, same_groups
 
 pytestmark = pytest.mark.models

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import jensenshannon
 
-from newstrail_analytics.diversity.profiles import measure_diversity
+from newstrail_analytics.diversity.radio_profiles import measure_diversity
 from newstrail_analytics.diversity.scorers import activation, reading_ease
-from newstrail_core.settings.diversity import DiversitySettings
+from newstrail_core.settings.diversity_settings import DiversitySettings
 from tests.analytics.diversity.reference import frame_of
 
 POOL = pd.DataFrame(

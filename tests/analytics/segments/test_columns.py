@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from newstrail_analytics.segments.columns import choose_columns, weekend_positions
+from newstrail_analytics.segments.behaviour_columns import choose_columns, weekend_positions
 
 ROWS = np.arange(200)
 

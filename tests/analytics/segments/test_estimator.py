@@ -6,7 +6,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_mutual_info_score
 
 from benchmarks.segments_quality import k_means, news_visits, score
-from newstrail_analytics.segments.estimator import Segments
+from newstrail_analytics.segments.segments_estimator import Segments
 from newstrail_core.errors import UserError
 from tests.analytics.segments.planted import planted, shuffled
 

@@ -1,7 +1,7 @@
 import msgspec
 
-from newstrail_analytics.segments.history import follow
-from newstrail_analytics.segments.summary import Engagement, Segment, SegmentsSummary, Structure
+from newstrail_analytics.segments.segment_history import follow
+from newstrail_analytics.segments.segments_summary import Engagement, Segment, SegmentsSummary, Structure
 
 
 def period(*segments, person=None):

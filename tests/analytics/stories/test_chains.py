@@ -5,7 +5,7 @@ import pytest
 from newstrail_analytics.stories.chains import find_stories
 from newstrail_analytics.stories.evaluation import score_chains
 from newstrail_core.errors import UserError
-from newstrail_core.settings.models import ModelSettings
+from newstrail_core.settings.model_settings import ModelSettings
 from tests.analytics.stories.news import TURKISH, news, same_groups
 
 WORDS_ONLY = ModelSettings(sentences="none")

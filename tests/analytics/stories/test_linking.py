@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from newstrail_analytics.stories.groups import Groups
+from newstrail_analytics.stories.article_groups import Groups
 from newstrail_analytics.stories.linking import FREE, Rule, link_stories, link_storylines, news_pace
 from tests.analytics.stories.news import same_groups
 

@@ -8,7 +8,7 @@ from newstrail_analytics.stories.evaluation import score_chains, search_settings
 from newstrail_analytics.stories.setups import SETUPS
 from newstrail_analytics.stories.thesis import Thesis
 from newstrail_core.errors import UserError
-from newstrail_core.settings.models import ModelSettings
+from newstrail_core.settings.model_settings import ModelSettings
 from tests.analytics.stories.news import news, same_groups
 
 

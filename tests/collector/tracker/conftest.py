@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from fastapi.testclient import TestClient
 
-from newstrail_collector.app import create_app
+from newstrail_collector.collector_app import create_app
 from newstrail_core.admission import Admission, Client
 from newstrail_core.settings import Settings
 from tests.browser import browser, page  # noqa: F401

@@ -1,6 +1,6 @@
 import json
 
-from tests.newstrail.importers.newsroom import BOT, HOME, Newsroom, log_line
+from tests.importers.newsroom import BOT, HOME, Newsroom, log_line
 
 
 def test_import_list_and_undo(cli, tmp_path):

@@ -2,8 +2,8 @@ import pyarrow as pa
 import pytest
 from sklearn.metrics import adjusted_mutual_info_score
 
-from newstrail.demo.run import plan_demo, run_demo
-from newstrail_analytics.diversity.summary import DiversitySummary, FragmentationSummary
+from newstrail.demo.demo_run import plan_demo, run_demo
+from newstrail_analytics.diversity.diversity_summary import DiversitySummary, FragmentationSummary
 from newstrail_core.errors import UserError
 from newstrail_storage.store import open_store
 from tests.storage.records import add, rows, view

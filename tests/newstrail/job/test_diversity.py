@@ -1,8 +1,8 @@
 import pyarrow as pa
 import pytest
 
-from newstrail.job import diversity
-from newstrail_analytics.diversity.summary import DiversitySummary
+from newstrail.job.stages import diversity_stage
+from newstrail_analytics.diversity.diversity_summary import DiversitySummary
 from tests.newstrail.job.impressions import at, run_stages, shown
 from tests.storage.records import SITE, view
 
@@ -39,7 +39,7 @@ def test_lists_are_compared_with_earlier_reading_and_the_pool(tmp_path, monkeypa
 
 
 def test_a_busy_widget_is_scored_on_a_sample_of_readers(tmp_path, monkeypatch):
-    monkeypatch.setattr(diversity, "SAMPLE_IMPRESSIONS", 110)
+    monkeypatch.setattr(diversity_stage, "SAMPLE_IMPRESSIONS", 110)
     summary = run_stages(tmp_path, monkeypatch, trial(200), ARTICLES).summary("diversity", DiversitySummary)
     assert "1 in 4" in summary.notes[0]
     assert 30 < summary.profiles[0].measures[0].estimate.readers < 70

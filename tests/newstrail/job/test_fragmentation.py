@@ -2,8 +2,8 @@ from functools import partial
 
 import pytest
 
-from newstrail.job import shown as windows
-from newstrail_analytics.diversity.summary import FragmentationSummary
+from newstrail.job import listings as windows
+from newstrail_analytics.diversity.diversity_summary import FragmentationSummary
 from tests.analytics.diversity.reference import pairwise_fragmentation
 from tests.newstrail.job.impressions import at, run_stages, shown
 from tests.storage.records import SITE, view

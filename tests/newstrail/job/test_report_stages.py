@@ -7,9 +7,9 @@ import msgspec
 import pandas as pd
 import pytest
 
-from newstrail.job import quality, readership, traffic
+from newstrail.job.analysis_run import Run, Skipped
 from newstrail.job.extract import Scope, extract
-from newstrail.job.run import Run, Skipped
+from newstrail.job.stages import quality_stage, readership_stage, traffic_stage
 from newstrail_core.periods import Period
 from newstrail_core.settings import Settings, Site
 from newstrail_storage.store import open_store
@@ -44,7 +44,7 @@ def test_traffic_adds_up_engagement_and_conversions_by_source(running):
         *views("d", 10, at="2026-03-31T23:59"),
     ]
     with running(records) as run:
-        found = traffic.analyze(run)
+        found = traffic_stage.analyze(run)
     twitter = found.breakdowns["source"][0]
     assert (found.total.visits, found.total.page_views) == (22, 25)
     assert (twitter.name, twitter.visits, twitter.page_views, twitter.longer_visits) == ("twitter", 12, 15, 3)
@@ -60,7 +60,7 @@ def test_nothing_is_named_for_under_ten_people(running):
         *views("same", 30, source="intranet.example", reader_id="one-reader", article="private"),
     ]
     with running(records) as run:
-        found, read = traffic.analyze(run), readership.analyze(run)
+        found, read = traffic_stage.analyze(run), readership_stage.analyze(run)
     assert [(group.name, group.visits) for group in found.breakdowns["source"]] == [
         ("google", 10),
         (None, 39),
@@ -77,7 +77,7 @@ def test_a_tiny_remainder_tells_only_its_size(running):
         view("lone", "2026-03-10T12:05", type="goal", name="subscribe"),
     ]
     with running([*views("v", 10), *lone]) as run:
-        other = traffic.analyze(run).breakdowns["source"][-1]
+        other = traffic_stage.analyze(run).breakdowns["source"][-1]
     assert (other.name, other.visits, other.conversions, other.page_views) == (None, 1, None, None)
 
 
@@ -103,7 +103,7 @@ def test_a_story_counts_each_visit_once_and_only_its_own_reading(running):
                 {"level": ["story", "storyline"], "id": ["s", "l"], "title": "Dam", "terms": "Floods"}
             ),
         )
-        found = readership.analyze(run)
+        found = readership_stage.analyze(run)
     [story], [storyline] = found.stories, found.storylines
     assert (story.title, story.article_count, storyline.name) == ("Dam", 2, "Floods")
     readers = story.readers
@@ -123,7 +123,7 @@ def test_a_story_counts_each_visit_once_and_only_its_own_reading(running):
 
 def test_readership_is_skipped_when_no_article_has_enough_visits(running):
     with running(views("v", 9)) as run, pytest.raises(Skipped, match="10 visits"):
-        readership.analyze(run)
+        readership_stage.analyze(run)
 
 
 def test_quality_counts_rejects_origins_and_missing_metadata(running):
@@ -134,7 +134,7 @@ def test_quality_counts_rejects_origins_and_missing_metadata(running):
         view("last-month", "2026-02-28T12:00", reason="bot"),
     ]
     with running(records) as run:
-        found = quality.analyze(run)
+        found = quality_stage.analyze(run)
     assert found.rejects == {"bot": 4}
     assert [(origin.name, origin.counted_views) for origin in found.origins] == [("tracker", 3), ("log", 1)]
     assert (found.articles, found.missing["title"], found.missing["text"]) == (2, 1, 2)
@@ -145,5 +145,5 @@ def test_a_quiet_source_is_not_missing_data(running):
         view(f"v{day}-{hour}", f"2026-03-{day:02}T{hour:02}:00") for day in range(1, 32) for hour in range(24)
     ]
     with running([*steady, *views("t", 99, source="twitter")], scope=Scope(source="twitter")) as run:
-        coverage = quality.analyze(run).coverage
+        coverage = quality_stage.analyze(run).coverage
     assert (coverage.days, coverage.partial, coverage.gaps) == (31, False, [])

@@ -1,7 +1,7 @@
 import pytest
 
 import newstrail
-from newstrail.job import quality
+from newstrail.job.stages import quality_stage
 from newstrail_core.errors import UserError
 from newstrail_core.settings import Retention, Settings
 from newstrail_storage.store import open_store
@@ -44,7 +44,7 @@ def test_an_interrupted_analysis_leaves_the_last_results(store, monkeypatch):
     def interrupt(run):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(quality, "analyze", interrupt)
+    monkeypatch.setattr(quality_stage, "analyze", interrupt)
     with pytest.raises(KeyboardInterrupt):
         analyze(store)
     assert (store.catalog().runs, store.objects.read("report.html")) == (before[0].runs, before[1])

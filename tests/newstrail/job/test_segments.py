@@ -7,7 +7,7 @@ from newstrail import analyze, import_articles
 from newstrail.demo.newsroom import SITE
 from newstrail.demo.simulation import Simulation
 from newstrail.job import runner
-from newstrail_analytics.segments.summary import HistorySummary, SegmentsSummary
+from newstrail_analytics.segments.segments_summary import HistorySummary, SegmentsSummary
 from newstrail_core.settings import Settings
 from newstrail_storage.store import open_store
 from tests.storage.records import add, rows, view

@@ -6,9 +6,9 @@ import pytest
 
 import newstrail
 from newstrail.job import runner
-from newstrail_analytics.stories.summary import StoriesSummary
+from newstrail_analytics.stories.stories_summary import StoriesSummary
 from newstrail_core.settings import Settings
-from newstrail_core.settings.models import ModelSettings
+from newstrail_core.settings.model_settings import ModelSettings
 from newstrail_storage.store import open_store
 from tests.analytics.stories.news import news
 from tests.storage.records import SITE, add, rows, view

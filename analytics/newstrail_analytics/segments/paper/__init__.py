@@ -3,6 +3,6 @@
 docs/paper-method.md states the reading chosen wherever the paper is ambiguous.
 """
 
-from newstrail_analytics.segments.paper.estimator import PaperSegments
+from newstrail_analytics.segments.paper.paper_estimator import PaperSegments
 
 __all__ = ["PaperSegments"]

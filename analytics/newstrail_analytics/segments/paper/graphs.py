@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from newstrail_analytics.segments.paper.neighbours import nearest
+from newstrail_analytics.segments.paper.exact_neighbours import nearest
 from newstrail_analytics.segments.paper.preparation import Features
 
 NEIGHBOURS = 50

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.preprocessing import PowerTransformer
 
 from newstrail_analytics.segments.agreement import agreement
-from newstrail_analytics.segments.columns import UNKNOWN, choose_columns
+from newstrail_analytics.segments.behaviour_columns import UNKNOWN, choose_columns
 from newstrail_core.errors import UserError
 
 CORRELATION_CUTOFF = 0.75

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import adjusted_mutual_info_score as ami
 
 from benchmarks.paper_indices import every_index
-from newstrail_analytics.segments.paper.comparison import compare_approaches
+from newstrail_analytics.segments.paper.approach_comparison import compare_approaches
 from newstrail_analytics.segments.paper.ranking import (
     CANDIDATE_METRICS,
     choose_metric,

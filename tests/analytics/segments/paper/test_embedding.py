@@ -13,8 +13,8 @@ from sklearn.neighbors import NearestNeighbors
 
 from newstrail_analytics.segments.paper import layout
 from newstrail_analytics.segments.paper.embedding import n2d_embedding
+from newstrail_analytics.segments.paper.exact_neighbours import nearest
 from newstrail_analytics.segments.paper.graphs import fuzzy_graph, intersect
-from newstrail_analytics.segments.paper.neighbours import nearest
 from newstrail_analytics.segments.paper.preparation import Preparation
 from tests.analytics.segments.paper.planted import blobs, planted
 

@@ -1,0 +1,149 @@
+"""Events in tables: the wire format's fields, a publisher's own columns, or Newstrail's export."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import get_args
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from newstrail_core.errors import UserError
+from newstrail_core.records import EVENT_COLUMNS, INTEGER_COLUMNS, TIME_COLUMNS, Channel
+from newstrail_core.settings.import_settings import DateOrder
+from newstrail_importers.events.arrays import column, joined, with_columns
+from newstrail_importers.events.column_admission import RAW_COLUMNS
+from newstrail_importers.events.import_state import Reading
+from newstrail_importers.events.verdicts import NUMBERS
+from newstrail_importers.sources import Naming
+from newstrail_importers.tables import read_batches
+from newstrail_importers.tables.cell_text import Values
+from newstrail_importers.tables.column_matching import Columns
+from newstrail_importers.tables.input_files import file_kind
+from newstrail_importers.tables.nested import JsonObject, json_objects, objects_table
+from newstrail_importers.tables.numbers import to_numbers
+from newstrail_importers.tables.table_reading import complete, is_european, tidy_table
+from newstrail_importers.tables.times import UnclearDateOrder, shown_order, to_times
+
+USUAL_NAMES: dict[str, tuple[str, ...]] = dict.fromkeys(RAW_COLUMNS, ()) | {
+    "event_id": ("id",),
+    "type": ("event_type", "event_name", "event"),
+    "time": ("timestamp", "ts", "event_time", "datetime", "created_at"),
+    "visit_id": ("session_id", "session"),
+    "reader_id": ("user_id", "visitor_id", "client_id"),
+    "url": ("page_url", "page_location", "page", "path"),
+    "referrer": ("referer", "page_referrer", "referrer_url"),
+    "campaign_source": ("utm_source",),
+    "campaign_medium": ("utm_medium",),
+    "campaign_name": ("utm_campaign",),
+    "click_id": ("campaign.click_id",),
+    "user_agent": ("ua",),
+    "ip": ("ip_address", "client_ip", "remote_addr"),
+    "date": (),
+}
+WIRE_COLUMNS = {"event_id", "type", "time", "visit_id", "url"}
+EXPORT_TELLTALES = {"key", "origin", "site", "page", "channel"}
+
+
+def read_event_table(path: Path, reading: Reading, *, wire: bool) -> Iterator[pa.Table]:
+    """In the wire format, types are taken as they are. Elsewhere, any name is some kind of event."""
+    naming = Naming(USUAL_NAMES, {} if wire else reading.settings.events)
+    european = is_european(path, naming.columns)
+    for events in _with_times(path, naming, reading):
+        changed = {"url": _urls(events, path, reading)}
+        if not wire and "type" in events.column_names:
+            changed["type"] = reading.typed(column(events, "type"), {})
+            changed["name"] = pc.coalesce(column(events, "name"), column(events, "type"))
+        for name in set(NUMBERS).intersection(events.column_names if european else ()):
+            numbers = to_numbers(events[name], name, european=True)
+            changed[name] = pc.coalesce(numbers.cast(pa.string()), events[name])
+        yield with_columns(events, **changed)
+
+
+def _with_times(path: Path, naming: Naming, reading: Reading) -> Iterator[pa.Table]:
+    zone, order = reading.settings.time_zone or "UTC", reading.settings.date_order
+    for place, batch in enumerate(filter(len, map(naming.renamed, _batches(path, naming.columns, reading)))):
+        written = _written_times(batch)
+        try:
+            times = to_times(written, "time", zone, order)
+        except UnclearDateOrder as unclear:
+            if not (order := _find_date_order(path, naming)):
+                raise unclear.with_option() from None
+            times = to_times(written, "time", zone, order)
+        if place == 0 and times.null_count == len(times):  # not a few bad events, but an unknown spelling
+            complete(times, written, "time", "a time like 2024-01-31 13:45:00")
+        yield with_columns(batch, time=times)
+
+
+def is_wire_format(found: dict[str, str]) -> bool:
+    """`found` is as from `Naming.sources`."""
+    return all(found.get(name) in (name, "id") for name in WIRE_COLUMNS)
+
+
+def _batches(path: Path, columns: Columns, reading: Reading) -> Iterator[pa.Table]:
+    if file_kind(path) != "json":
+        return read_batches(path, columns, reading.on_broken(path))
+    batches = json_objects(path, reading.on_broken(path))
+    return (tidy_table(objects_table(unbatched(objects), columns)) for objects in batches)
+
+
+def unbatched(objects: list[JsonObject]) -> list[JsonObject]:
+    """A line may also be a whole request body, with its list of `events`."""
+    if not any("events" in entry for entry in objects):
+        return objects
+    lists = (inner if type(inner := entry.get("events")) is list else [entry] for entry in objects)
+    return [event if type(event) is dict else {} for events in lists for event in events]
+
+
+def _written_times(batch: pa.Table) -> Values:
+    """The time of day may have a column of its own, beside the date."""
+    if "time" not in batch.column_names:
+        return column(batch, "date")
+    if "date" in batch.column_names:
+        clock = column(batch, "time")
+        if pc.all(pc.match_substring_regex(clock, r"^\d\d?:\d\d")).as_py():
+            return joined(column(batch, "date"), " ", clock)
+    return batch["time"]
+
+
+def _find_date_order(path: Path, naming: Naming) -> DateOrder | None:
+    """Where the first rows do not show the order of day and month, later ones may."""
+    batches = map(naming.renamed, read_batches(path, naming.columns, lambda *_: None))
+    return next(filter(None, (shown_order(_written_times(batch)) for batch in batches)), None)
+
+
+def _urls(batch: pa.Table, path: Path, reading: Reading) -> Values:
+    urls = column(batch, "url")
+    bare = pc.starts_with(urls, "/")
+    if bare.false_count:
+        return pc.if_else(bare, joined(f"https://{reading.host}", urls), urls) if reading.host else urls
+    if reading.host is None and bare.true_count:
+        raise UserError(f"The URLs in {path} have no host: name the site with --site.")
+    return pc.binary_join_element_wise(f"https://{reading.host}", urls, "")
+
+
+def require_event_columns(path: Path, found: Collection[str]) -> None:
+    for name in ("time", "url"):
+        if name not in found and not (name == "time" and "date" in found):
+            raise UserError(
+                f"{path} is no known kind of log, and has no column {name}: "
+                f"name that column with --column {name}=NAME."
+            )
+
+
+def read_export(path: Path, reading: Reading) -> Iterator[pa.Table]:
+    """Records as they were stored. They keep their keys, so their own store takes none twice."""
+    for batch in read_batches(path, Columns(EVENT_COLUMNS, others=False), reading.on_broken(path)):
+        records = {name: _stored_values(batch, name) for name in batch.column_names}
+        needed = ("key", "origin", "site", "event_id", "type", "time", "visit_id", "url")
+        whole = pc.is_in(column(batch, "channel"), pa.array(get_args(Channel)))
+        for name in needed:
+            whole = pc.and_(whole, records.get(name, pa.nulls(len(batch))).is_valid())
+        for row in batch.filter(pc.invert(whole)).to_pylist():
+            reading.reject(path, "an exported event that is not whole", str(row))
+        yield pa.table(records).filter(whole)
+
+
+def _stored_values(batch: pa.Table, name: str) -> Values:
+    if name in TIME_COLUMNS:
+        return to_times(batch[name], name)
+    return to_numbers(batch[name], name) if name in INTEGER_COLUMNS else column(batch, name)

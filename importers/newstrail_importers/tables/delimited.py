@@ -1,0 +1,177 @@
+"""CSV and its relatives, read as text: finds the separator and the header, then streams the rows."""
+
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from newstrail_core.errors import UserError
+from newstrail_importers.tables.cell_text import tidy, unescape_formulas, unescaped_name
+from newstrail_importers.tables.column_matching import Columns
+from newstrail_importers.tables.input_files import BLOCK_BYTES, OnBroken, not_utf8, open_bytes, read_head
+
+SEPARATORS = ",;\t|"
+SAMPLE_ROWS = 60
+BATCH_ROWS = 100_000
+
+csv.field_size_limit(BLOCK_BYTES)
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    names: list[str]
+    rows_start: int
+    """The offset of the first byte after the header."""
+    spaced: bool = False
+    """Whether a space follows each separator."""
+    quoted: bool = True
+    """Whether a cell may be in quotes. In logs, a quote is a character like any other."""
+
+
+def find_layout(path: Path, columns: Columns) -> Layout:
+    """The header is the row that names most wanted columns, or else the first full row of the usual width."""
+    lines = [line.decode(errors="surrogateescape") for line in read_head(path).splitlines(keepends=True)]
+    candidates = [candidate for separator in SEPARATORS for candidate in _headers(lines, separator, columns)]
+    if not candidates:
+        raise UserError(f"{path} is empty: it needs a row of column names and rows of data.")
+    layout = max(candidates, key=lambda candidate: candidate[0])[1]
+    if re.search("[\udc80-\udcff]", "".join(layout.names)):
+        raise not_utf8(path)
+    return layout
+
+
+def _headers(lines: list[str], separator: str, columns: Columns) -> Iterator[tuple[tuple[int, ...], Layout]]:
+    """Each of the first rows as a possible header, with a score."""
+    unmarked = (line.removeprefix("\ufeff") for line in lines)
+    reader = csv.reader(unmarked, delimiter=separator, skipinitialspace=True)
+    rows = list(islice(((row, reader.line_num) for row in reader if "".join(row).strip()), SAMPLE_ROWS))
+    widths = Counter(len(row) for row, _ in rows)
+    for position, (row, end) in enumerate(rows):
+        named = sum(name in columns for name in set(row))
+        filled = sum(bool(name.strip()) for name in row)
+        fits = len(row) > 1 and 2 * widths[len(row)] > len(rows) - position
+        widest = max(sum(map(bool, later)) for later, _ in rows[position : position + 5])
+        full = fits and 2 * filled > widest
+        start = len("".join(lines[:end]).encode(errors="surrogateescape"))
+        names = [unescaped_name(name.strip()) or f"column_{place + 1}" for place, name in enumerate(row)]
+        spaced = lines[end - 1].count(f"{separator} ") >= len(row) - 1 > 0
+        yield (named, full, -position, len(row)), Layout(separator, names, start, spaced)
+
+
+def delimited_batches(
+    path: Path, layout: Layout, columns: Columns, on_broken: OnBroken
+) -> Iterator[pa.Table]:
+    chosen = columns.choose(layout.names)
+    yield pa.schema((name, pa.string()) for name in chosen).empty_table()
+    has_line_breaks = False
+    with open_bytes(path) as stream:
+        stream.read(layout.rows_start)
+        try:
+            for cells in (_spaced_cells if layout.spaced else _cells)(stream, layout, on_broken):
+                has_line_breaks = has_line_breaks or any(map(_has_line_break, cells))
+                yield _chosen_rows(cells, chosen)
+            if has_line_breaks:
+                _check_quotes(path, layout)
+        except UnicodeDecodeError:
+            raise not_utf8(path) from None
+        except (pa.ArrowInvalid, csv.Error) as error:
+            if "Empty CSV file" not in str(error):
+                raise UserError(
+                    f"{path} has a row of several megabytes: look for an unclosed quote."
+                ) from None
+
+
+def _cells(stream: pa.NativeFile, layout: Layout, on_broken: OnBroken) -> Iterator[list[pa.Array]]:
+    # Arrow's threads only take note of odd rows: an exception raised there would be lost.
+    odd_rows: deque[tuple[str, int]] = deque()
+
+    def note(row: pyarrow.csv.InvalidRow) -> str:
+        odd_rows.append((row.text, row.actual_columns))
+        return "skip"
+
+    def report() -> None:
+        while odd_rows:
+            _report_odd_row(*odd_rows.popleft(), layout, on_broken)
+
+    places = [str(place) for place in range(len(layout.names))]
+    reader = pyarrow.csv.open_csv(
+        stream,
+        pyarrow.csv.ReadOptions(
+            column_names=places, block_size=BLOCK_BYTES // 4, use_threads=False, encoding="utf-8-sig"
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=layout.separator,
+            quote_char=layout.quoted and '"',
+            newlines_in_values=layout.quoted,
+            invalid_row_handler=note,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(places, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
+    for batch in reader:
+        report()
+        yield batch.columns
+    report()
+
+
+def _spaced_cells(stream: pa.NativeFile, layout: Layout, on_broken: OnBroken) -> Iterator[list[pa.Array]]:
+    """Arrow does not see a quote that comes after a space, and Python's slower reader does."""
+    text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
+    reader = csv.reader(text, delimiter=layout.separator, skipinitialspace=True)
+    width = len(layout.names)
+    while rows := list(islice(reader, BATCH_ROWS)):
+        for row in rows:
+            if len(row) != width:
+                _report_odd_row(layout.separator.join(row), len(row), layout, on_broken)
+        whole = [row for row in rows if len(row) == width]
+        yield [pa.array([row[place] or None for row in whole], pa.string()) for place in range(width)]
+
+
+def _chosen_rows(cells: list[pa.Array], chosen: dict[str, int]) -> pa.Table:
+    """Without the rows that are empty in all columns, chosen or not."""
+    for place in chosen.values():
+        cells[place] = unescape_formulas(tidy(cells[place]))
+    table = pa.table({name: cells[place] for name, place in chosen.items()})
+    if not chosen or not all(values.null_count for values in cells):
+        return table
+    return table.filter(reduce(pc.or_, (values.is_valid() for values in cells)))
+
+
+def _has_line_break(values: pa.Array) -> bool:
+    return b"\n" in bytes(values.buffers()[2] or b"")
+
+
+def _check_quotes(path: Path, layout: Layout) -> None:
+    """An unclosed quote would swallow the rows after it, and Arrow would not say so."""
+    with open_bytes(path) as stream:
+        text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace", newline="")
+        reader = csv.reader(text, delimiter=layout.separator, skipinitialspace=layout.spaced, strict=True)
+        while True:
+            first_line = reader.line_num + 1
+            try:
+                if next(reader, None) is None:
+                    return
+            except csv.Error:
+                if reader.line_num > first_line:
+                    raise UserError(
+                        f"A quote in the row at line {first_line} of {path} is not closed: mend it."
+                    ) from None
+
+
+def _report_odd_row(text: str, width: int, layout: Layout, on_broken: OnBroken) -> None:
+    if text.replace(layout.separator, "").strip():
+        on_broken(f"{width} cells where the header has {len(layout.names)}", text)

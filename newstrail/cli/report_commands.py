@@ -1,0 +1,52 @@
+"""`newstrail report` and `newstrail dashboard`."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from newstrail.cli.options import OutputFile, data_option, say, site_option
+from newstrail_core.errors import UserError
+
+
+@click.command()
+@data_option
+@site_option
+@click.option("--period", metavar="PERIOD", help="The period to open on.  [default: the last analysed]")
+@click.option("--out", type=OutputFile, help="The file to write.  [default: report.html in the data folder]")
+def report(data: str, site: str | None, period: str | None, out: Path | None) -> None:
+    """Write the analysed periods as one self-contained HTML file."""
+    from newstrail_storage.store import open_store
+    from newstrail_web.report.reporting import REPORT, write_report
+
+    store = open_store(data)
+    write_report(store, out, site, period)
+    click.echo(out or f"{store.objects.location}/{REPORT}")
+
+
+@click.command()
+@data_option
+@site_option
+@click.option("--port", default=8090, type=click.IntRange(0, 65535), metavar="N", help="On 127.0.0.1.")
+def dashboard(data: str, site: str | None, port: int) -> None:
+    """Show live traffic and the reports in a browser."""
+    import socket
+
+    import uvicorn
+
+    from newstrail_storage.store import open_store
+    from newstrail_web.dashboard.dashboard_app import create_app
+
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise UserError(
+            f"Port {port} cannot be used ({os.strerror(error.errno or 0)}): set another --port."
+        ) from None
+    server = uvicorn.Server(
+        uvicorn.Config(create_app(open_store(data, create=True), site), log_level="warning")
+    )
+    say(f"The dashboard is at http://127.0.0.1:{listener.getsockname()[1]}/")
+    with listener, suppress(KeyboardInterrupt):
+        server.run([listener])

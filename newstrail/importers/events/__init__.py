@@ -1,5 +1,0 @@
-"""Imports events from access logs, tables, and the exports of other analytics products."""
-
-from newstrail.importers.events.run import EventImport, import_events
-
-__all__ = ["EventImport", "import_events"]

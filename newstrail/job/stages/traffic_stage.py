@@ -1,0 +1,39 @@
+"""The traffic stage: visits, engagement and conversions, by where they came from."""
+
+from duckdb import DuckDBPyConnection
+
+from newstrail.job.analysis_run import Run
+from newstrail.job.breakdowns import MEASURES, break_down, daily_visits, read_groups
+from newstrail_analytics.segments.segments_summary import FEWEST_VISITS
+from newstrail_analytics.traffic.traffic_summary import MOST_GROUPS, Goal, Traffic
+
+COLUMNS = ("channel", "source", "reader_status", "lead_category", "device", "country")
+
+
+def analyze(run: Run) -> Traffic:
+    db = run.db
+    [total] = read_groups(db, f"SELECT 'all' AS name, {MEASURES} FROM visits")
+    [(readers, identified)] = db.sql(
+        "SELECT count(DISTINCT reader_id), count(reader_id) FROM visits"
+    ).fetchall()
+    hours = dict(db.sql("SELECT hour, count(*) FROM visits GROUP BY ALL").fetchall())
+    return Traffic(
+        total=total,
+        readers=readers,
+        identified_visits=identified,
+        daily_visits=daily_visits(db, "visits", run.period),
+        hourly_visits=[hours.get(hour, 0) for hour in range(24)]
+        if total.visits >= 24 * FEWEST_VISITS
+        else [],
+        breakdowns={column: break_down(db, "visits", column, MOST_GROUPS) for column in COLUMNS},
+        goals=_goals(db),
+    )
+
+
+def _goals(db: DuckDBPyConnection) -> list[Goal]:
+    rows = db.sql(
+        f"""SELECT name, count(DISTINCT visit_id) AS visits FROM events WHERE type = 'goal' AND name NOT NULL
+            GROUP BY name HAVING count(DISTINCT coalesce(reader_id, visit_id)) >= {FEWEST_VISITS}
+            ORDER BY visits DESC, name LIMIT {MOST_GROUPS}"""
+    )
+    return [Goal(*row) for row in rows.fetchall()]

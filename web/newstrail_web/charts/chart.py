@@ -1,0 +1,79 @@
+"""What every chart shares. Colours are CSS variables, so that charts follow light, dark and print."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from newstrail_web.report.report_tables import Table
+
+Spec = dict[str, Any]
+
+INK, SOFT, RULE, PAPER = "var(--ink)", "var(--soft)", "var(--rule)", "var(--paper)"
+ACCENT, WASH = "var(--accent)", "var(--wash)"
+COLOURS = 10
+CONFIG: Spec = {
+    "background": None,
+    "padding": {"left": 2, "right": 6, "top": 6, "bottom": 2},
+    "autosize": {"type": "fit-x", "contains": "padding"},
+    "font": "system-ui, sans-serif",
+    "view": {"stroke": None},
+    "text": {"color": SOFT, "fontSize": 12},
+    "axis": {
+        "labelColor": SOFT,
+        "labelFontSize": 12,
+        "labelPadding": 5,
+        "titleColor": SOFT,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "domainColor": SOFT,
+        "tickColor": SOFT,
+        "tickSize": 4,
+        "gridColor": RULE,
+    },
+    "axisX": {"grid": False, "labelAngle": 0, "labelOverlap": True, "labelSeparation": 8},
+    "axisY": {"domain": False, "ticks": False, "tickCount": 4},
+}
+
+
+@dataclass(frozen=True)
+class Chart:
+    spec: Spec
+    alternative: str
+    """What the chart shows, for those who cannot see it."""
+    table: Table
+
+
+def layered(rows: list[Spec], height: int, *layers: Spec, **shared: Any) -> Spec:
+    """`shared` are the encodings of all layers. One with no rows is left out, as Vega would warn of it."""
+    drawn = [layer for layer in layers if layer.get("data") != {"values": []}]
+    size = {"width": "container", "height": height}
+    return {"data": {"values": rows}, **size, "encoding": shared, "layer": drawn}
+
+
+def layer(kind: str, style: Spec, **encoding: Any) -> Spec:
+    return {"mark": {"type": kind, **style}, "encoding": encoding}
+
+
+def only(rows: list[Spec], drawn: Spec) -> Spec:
+    """The layer, over rows of its own."""
+    return {"data": {"values": rows}, **drawn}
+
+
+def number(field: str, **more: Any) -> Spec:
+    return {"field": field, "type": "quantitative", "title": None, **more}
+
+
+def step(field: str, **more: Any) -> Spec:
+    return {"field": field, "type": "ordinal", "title": None, "sort": None, **more}
+
+
+def as_is(field: str) -> Spec:
+    """A field that already holds what is drawn, such as a colour."""
+    return {"field": field, "type": "nominal", "scale": None}
+
+
+def tips(*fields: str) -> list[Spec]:
+    return [{"field": field, "type": "nominal"} for field in fields]
+
+
+def colour(index: int) -> str:
+    return f"var(--c{index % COLOURS})"

@@ -1,0 +1,192 @@
+"""The map of visits, segments over time, and interest drift."""
+
+from itertools import pairwise
+
+from newstrail_analytics.segments.segments_summary import (
+    DriftCurve,
+    Feature,
+    HistorySummary,
+    MapCell,
+    Segment,
+    Share,
+)
+from newstrail_web import wording
+from newstrail_web.charts.chart import (
+    ACCENT,
+    PAPER,
+    SOFT,
+    Chart,
+    Spec,
+    as_is,
+    colour,
+    layer,
+    layered,
+    number,
+    only,
+    step,
+    tips,
+)
+from newstrail_web.report import changes
+from newstrail_web.report.analysis import Analysis
+from newstrail_web.report.report_tables import Column, Table, table
+
+PERIODS_SHOWN = 12
+MAP_DOTS = 1800
+KIN = {
+    "channel": "source",
+    "country": "city",
+    **dict.fromkeys(("columnist", "person", "organization", "location"), "lead_category"),
+}
+RIM: Spec = {"stroke": PAPER, "strokeWidth": 2}
+UNIT: Spec = {"axis": None, "scale": {"zero": False, "nice": False, "padding": 16}}
+BADGE: Spec = {"color": PAPER, "fontWeight": "bold"}
+
+
+def traits(segment: Segment) -> list[tuple[Feature, Share]]:
+    """The values that are most above the usual, and only one from columns that say much the same."""
+    raised = [(f, v) for f in segment.profile for v in f.values if v.share > v.overall and v.value != "UNK"]
+    raised.sort(key=lambda trait: (round(trait[1].overall - trait[1].share, 2), trait[0].column in KIN))
+    chosen: dict[str, tuple[Feature, Share]] = {}
+    for feature, value in raised:
+        chosen.setdefault(KIN.get(feature.column, feature.column), (feature, value))
+    return list(chosen.values())
+
+
+def visit_map(now: Analysis, cells: list[MapCell]) -> Chart:
+    """Each cell's visits are strewn around it as dots, so that segments which share a cell all show."""
+    per_dot = max(1, sum(cell.visits for cell in cells) / MAP_DOTS)
+    lines = sorted({round(place, 4) for cell in cells for place in (cell.x, cell.y)})
+    side = min((far - near for near, far in pairwise(lines)), default=0.05)
+
+    def row(cell: MapCell) -> Spec:
+        known = now.identities[cell.label]
+        place = {"x": round(cell.x, 3), "y": round(cell.y, 3), "dots": max(1, round(cell.visits / per_dot))}
+        return place | {"Segment": known.name, "colour": colour(known.colour), "number": known.number}
+
+    strew = [
+        {"calculate": "sequence(datum.dots)", "as": "dot"},
+        {"flatten": ["dot"]},
+        {"window": [{"op": "row_number", "as": "n"}]},
+        # Multiples of these two numbers spread evenly; as distance and angle they make a soft round cloud.
+        {"calculate": f"{side / 2:.4f} * sqrt(-log(1 - 0.95 * (datum.n * 0.75488 % 1)))", "as": "far"},
+        {"calculate": "datum.x + datum.far * cos(2 * PI * datum.n * 0.56984)", "as": "x"},
+        {"calculate": "datum.y + datum.far * sin(2 * PI * datum.n * 0.56984)", "as": "y"},
+    ]
+    badges = [row(cell) for cell in _badge_cells(cells)]
+    dot = {"opacity": 0.7, "size": {"expr": "width / 28"}, "aria": False}
+    spec = layered(
+        [row(cell) for cell in cells],
+        360,
+        layer("circle", dot, color=as_is("colour")) | {"transform": strew},
+        only(badges, layer("circle", {"size": 620, "opacity": 1, **RIM}, color=as_is("colour"))),
+        only(badges, layer("text", BADGE, text=step("number"))),
+        x=number("x", **UNIT),
+        y=number("y", **UNIT),
+        tooltip=tips("Segment"),
+    )
+    return Chart(spec, f"A map of visits in {len(now.split)} segments.", _segments(now))
+
+
+def _badge_cells(cells: list[MapCell]) -> list[MapCell]:
+    """Each segment's densest cell that holds no other's badge."""
+    chosen: list[MapCell] = []
+    for cell in sorted(cells, key=lambda cell: -cell.visits):
+        if not any(other.label == cell.label or (other.x, other.y) == (cell.x, cell.y) for other in chosen):
+            chosen.append(cell)
+    return chosen
+
+
+def history(now: Analysis, past: HistorySummary) -> Chart:
+    periods = past.periods[max(0, past.periods.index(now.period.name) + 1 - PERIODS_SHOWN) :][:PERIODS_SHOWN]
+    names = [wording.short_period(period) for period in periods]
+    shares = [(s, {a.period: a.share for a in s.appearances if a.period in periods}) for s in past.segments]
+    shares = [(segment, by_period) for segment, by_period in shares if by_period]
+    rows = []
+    for period, name in zip(periods, names, strict=True):
+        low = 0.0
+        for segment, by_period in shares:
+            if share := by_period.get(period):
+                rows.append(
+                    {"Period": name, "Segment": segment.name, "Share": wording.percent(share)}
+                    | {"low": low, "middle": low + share / 2, "high": low + share}
+                    | {
+                        "colour": colour(segment.colour),
+                        "number": segment.segment_id if share >= 0.05 else "",
+                    }
+                )
+                low += share
+    height = number("low", axis={"format": "%", "grid": False}, scale={"domain": [0, 1]})
+    spec = layered(
+        rows,
+        340,
+        layer("bar", {"stroke": PAPER}, y=height, y2={"field": "high"}, color=as_is("colour")),
+        layer("text", BADGE, y=number("middle"), text=step("number")),
+        x=step("Period", scale={"domain": names, "paddingInner": 0.15}),
+        tooltip=tips("Period", "Segment", "Share"),
+    )
+    columns = [
+        Column("Segment", [segment.name for segment, _ in shares]),
+        *(
+            Column(n, [s.get(p) for _, s in shares], wording.percent)
+            for p, n in zip(periods, names, strict=True)
+        ),
+        Column("Stability", [segment.stability for segment, _ in shares], wording.score),
+        Column(
+            "Stability with names", [segment.stability_with_entities for segment, _ in shares], wording.score
+        ),
+    ]
+    alternative = f"Each segment’s share of visits from {names[0]} to {names[-1]}."
+    return Chart(spec, alternative, table("Segments over time", columns))
+
+
+def drift(now: Analysis, curve: DriftCurve, curves: list[DriftCurve]) -> Chart:
+    """The table adds the same population's curves by device and city."""
+    points = curve.points[:PERIODS_SHOWN]
+    rows = [
+        {
+            "Apart": wording.counted(point.gap, now.period.kind),
+            "change": point.divergence,
+            "noise": point.noise,
+        }
+        | {"Change": wording.fine_score(point.divergence), "By chance": wording.fine_score(point.noise)}
+        for point in points
+    ]
+    spec = layered(
+        rows,
+        150,
+        layer("line", {"color": SOFT, "strokeDash": [4, 3], "strokeWidth": 1.5}, y=number("noise")),
+        layer("circle", {"color": SOFT, "size": 25, "opacity": 1}, y=number("noise")),
+        layer("line", {"color": ACCENT}, y=number("change")),
+        layer("circle", {"color": ACCENT, "size": 70, "opacity": 1}, y=number("change")),
+        x=step("Apart"),
+        tooltip=tips("Apart", "Change", "By chance"),
+    )
+    listed = [
+        (other, point)
+        for other in curves
+        if other.population == curve.population
+        for point in other.points[: PERIODS_SHOWN if other is curve else 1]
+    ]
+    columns = [
+        Column("Visits", ["All" if c is curve else wording.name(c.breakdown, c.value) for c, _ in listed]),
+        Column(f"{now.period.kind.title()}s apart", [point.gap for _, point in listed], wording.count),
+        Column("Change", [point.divergence for _, point in listed], wording.fine_score),
+        Column("By chance", [point.noise for _, point in listed], wording.fine_score),
+    ]
+    alternative = f"Change in interests: {rows[-1]['Change']} after {rows[-1]['Apart']}."
+    return Chart(spec, alternative, Table(f"Interest drift, {curve.population}", columns))
+
+
+def _segments(now: Analysis) -> Table:
+    found = now.split
+    columns = [
+        Column("Segment", [now.identities[segment.label].name for segment in found]),
+        Column("Visits", [segment.visits for segment in found], wording.count),
+        Column("Share", [segment.share for segment in found], wording.percent),
+        Column("Change in share", [changes.in_segment(now, segment) for segment in found]),
+        Column("Articles a visit", [segment.engagement.depth for segment in found], wording.decimal),
+        Column("Engaged time", [segment.engagement.engaged_seconds for segment in found], wording.duration),
+        Column("Conversion rate", [segment.engagement.conversion_rate for segment in found], wording.percent),
+        Column("Reliability", [segment.reliability for segment in found], wording.score),
+    ]
+    return table("Segments", columns)

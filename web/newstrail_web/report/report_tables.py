@@ -1,0 +1,130 @@
+"""Tables keep raw values beside their formats, so that the page and its CSV download agree."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from newstrail_analytics.traffic.traffic_summary import Group
+from newstrail_web import wording
+from newstrail_web.report import changes
+from newstrail_web.report.analysis import Analysis
+
+FEWEST_FOR_A_RATE = 100
+"""A conversion rate over fewer visits than this is mostly luck."""
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    values: Sequence[Any]
+    """Text, numbers or `Change`s; None where there is no value."""
+    format: Callable[[Any], str] | None = None
+    """For numbers."""
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: list[Column]
+    """The first names the rows."""
+    bars: Sequence[float] = ()
+    """The length of a bar behind each row's name, from 0 to 1."""
+
+
+def table(title: str, columns: Iterable[Column], bars: Sequence[float] = ()) -> Table:
+    """Leaves out the columns that have no value at all."""
+    names, *others = columns
+    filled = [column for column in others if any(value is not None for value in column.values)]
+    return Table(title, [names, *filled], [bar / (max(bars) or 1) for bar in bars])
+
+
+def breakdown(now: Analysis, column: str, title: str, heading: str, *, brief: bool = False) -> Table:
+    groups = now.traffic.breakdowns[column]
+    columns = [
+        Column(heading, [wording.name(column, group.name) for group in groups]),
+        *_size(now, groups),
+        Column("Change", [changes.in_group(now, column, group) for group in groups]),
+    ]
+    if not brief:
+        columns += [Column("Read on", [_rate(g.longer_visits, g) for g in groups], wording.percent)]
+        columns += _outcomes(now, groups, stops=True)
+    return table(title, columns, [group.visits for group in groups])
+
+
+def articles(now: Analysis) -> Table:
+    top = now.readership.articles if now.readership else []
+    return _titled(
+        now,
+        "Most read articles",
+        Column("Article", [now.headline(a.title) for a in top]),
+        [a.readers for a in top],
+    )
+
+
+def stories(now: Analysis) -> Table:
+    top = now.readership.stories if now.readership else []
+    return _titled(
+        now, "Most read stories", Column("Story", [s.title for s in top]), [s.readers for s in top]
+    )
+
+
+def storylines(now: Analysis) -> Table:
+    top = now.readership.storylines if now.readership else []
+    return _titled(now, "Most read running topics", Column("Key words", [g.name for g in top]), top)
+
+
+def goals(now: Analysis) -> Table:
+    return _tally(
+        ("Goals reached", "Goal", "Visits"), {g.name: g.visits for g in now.traffic.goals}, now.visits
+    )
+
+
+def rejects(now: Analysis) -> Table:
+    counts = {wording.name("reason", reason): events for reason, events in now.quality.rejects.items()}
+    return _tally(("Events left out, across the site", "Reason", "Events"), counts, None)
+
+
+def missing(now: Analysis) -> Table:
+    counts = {
+        wording.name("field", field): articles for field, articles in now.quality.missing.items() if articles
+    }
+    return _tally(("What articles lack", "Missing", "Articles"), counts, now.quality.articles)
+
+
+def _tally(titles: tuple[str, str, str], counts: dict[str, int], whole: int | None) -> Table:
+    title, heading, unit = titles
+    columns = [
+        Column(heading, list(counts)),
+        Column(unit, list(counts.values()), wording.count),
+        Column("Share", [count / whole if whole else None for count in counts.values()], wording.percent),
+    ]
+    return table(title, columns, list(counts.values()))
+
+
+def _titled(now: Analysis, title: str, names: Column, groups: Sequence[Group]) -> Table:
+    views = Column("Page views", [group.page_views for group in groups], wording.count)
+    return table(
+        title, [names, *_size(now, groups), views, *_outcomes(now, groups)], [g.visits for g in groups]
+    )
+
+
+def _size(now: Analysis, groups: Sequence[Group]) -> list[Column]:
+    return [
+        Column("Visits", [group.visits for group in groups], wording.count),
+        Column("Share", [group.visits / now.visits for group in groups], wording.percent),
+    ]
+
+
+def _outcomes(now: Analysis, groups: Sequence[Group], *, stops: bool = False) -> list[Column]:
+    columns = [Column("Engaged time", [group.engaged_seconds for group in groups], wording.duration)]
+    if stops and now.traffic.total.paywall_stops:
+        columns.append(Column("Paywall stops", [group.paywall_stops for group in groups], wording.count))
+    if now.traffic.total.conversions:
+        rates = [_rate(g.converting_visits, g) if g.visits >= FEWEST_FOR_A_RATE else None for g in groups]
+        columns.append(Column("Conversions", [group.conversions for group in groups], wording.count))
+        columns.append(Column("Conversion rate", rates, wording.percent))
+    return columns
+
+
+def _rate(part: int | None, group: Group) -> float | None:
+    return None if part is None else part / group.visits

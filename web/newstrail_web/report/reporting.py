@@ -1,0 +1,114 @@
+"""Writes the report from a store's published results."""
+
+from importlib.metadata import version
+from itertools import groupby, pairwise
+from pathlib import Path
+
+from newstrail_analytics.content.entities_summary import EntitiesSummary
+from newstrail_analytics.diversity.diversity_summary import DiversitySummary, FragmentationSummary
+from newstrail_analytics.segments.segments_summary import HistorySummary, SegmentsSummary
+from newstrail_analytics.stories.stories_summary import StoriesSummary
+from newstrail_analytics.traffic.traffic_summary import Quality, Readership, Traffic
+from newstrail_core.errors import UserError
+from newstrail_core.periods import Period
+from newstrail_core.settings import site_name
+from newstrail_storage.objects import ObjectStore
+from newstrail_storage.results import Results
+from newstrail_storage.store import Store
+from newstrail_web.report.analysis import Analysis
+from newstrail_web.report.report_page import render_report
+
+REPORT = "report.html"
+
+
+def write_report(
+    store: Store, out: Path | None = None, site: str | None = None, period: str | None = None
+) -> Path:
+    """Writes `out`, or else the store's `report.html`. See `report_html` for what it opens on.
+
+    The store's own report holds every site. A file written elsewhere for one site holds no other.
+    """
+    html = report_html(store, site, period, other_sites=out is None or site is None).encode()
+    if out is None:
+        store.objects.write(REPORT, html)
+        return store.objects.path(REPORT)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(html)
+    return out
+
+
+def report_html(
+    store: Store, site: str | None = None, period: str | None = None, *, other_sites: bool = True
+) -> str:
+    """The report, open on the latest analysis that was made of this site and period, or of any."""
+    host = site and site_name(site)
+    with store.objects.reading():
+        published = store.results(None if other_sites else host)
+        shown = _latest(published, host, period)
+        analyses = _analyses(published)
+    return render_report(analyses[shown], list(analyses.values()), _chart_library(store.objects))
+
+
+def _latest(published: list[Results], site: str | None, period: str | None) -> Results:
+    matches = [r for r in published if site in (None, r.site)]
+    if period:
+        matches = [r for r in matches if r.period == Period.parse(period, r.about.time_zone)]
+    if not matches:
+        wanted = " in ".join(filter(None, (site, period))) or "this data"
+        raise UserError(
+            f"There is no analysis of {wanted} yet: run `newstrail analyze {period or 'last-month'}`."
+        )
+    return max(matches, key=lambda results: results.sequence)
+
+
+def _analyses(published: list[Results]) -> dict[Results, Analysis]:
+    def series(results: Results) -> tuple[str, bool, str, str]:
+        return results.site, results.scope != "all", results.scope, results.period.kind
+
+    analyses: dict[Results, Analysis] = {}
+    for _, members in groupby(sorted(published, key=series), series):
+        peers = list(members)
+        newest_first = sorted(peers, key=lambda results: -results.sequence)
+        history = next(filter(None, (r.summary("history", HistorySummary) for r in newest_first)), None)
+        analyses |= {results: _analysis(results, history) for results in peers}
+        for earlier, later in pairwise(peers):
+            analyses[later].previous = analyses[earlier]
+    return analyses
+
+
+def _analysis(results: Results, history: HistorySummary | None) -> Analysis:
+    """`history` is the latest of its series, by which a segment has one name in all periods."""
+    about = results.about
+    traffic, quality = results.summary("traffic", Traffic), results.summary("quality", Quality)
+    covered = history and results.period.name in history.periods
+    assert traffic and quality, "these stages are never skipped"
+    return Analysis(
+        site=results.site,
+        period=results.period,
+        scope=results.scope,
+        time_zone=about.time_zone,
+        method=about.method,
+        seed=about.seed,
+        simulated=about.simulated,
+        skipped=about.skipped,
+        traffic=traffic,
+        quality=quality,
+        history=history if covered else results.summary("history", HistorySummary),
+        entities=results.summary("entities", EntitiesSummary),
+        segments=results.summary("segments", SegmentsSummary),
+        stories=results.summary("stories", StoriesSummary),
+        readership=results.summary("readership", Readership),
+        fragmentation=results.summary("fragmentation", FragmentationSummary),
+        diversity=results.summary("diversity", DiversitySummary),
+    )
+
+
+def _chart_library(objects: ObjectStore) -> str:
+    """Vega, Vega-Lite and Vega-Embed. Bundling them takes longer than all the rest, so it is done once."""
+    name = f"cache/charts-{version('vl-convert-python')}.js"
+    if (library := objects.read(name)) is None:
+        import vl_convert
+
+        library = vl_convert.javascript_bundle().encode()  # type: ignore[call-arg]  # its stub omits the default
+        objects.write(name, library)
+    return library.decode()

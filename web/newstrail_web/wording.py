@@ -1,0 +1,86 @@
+"""Numbers, dates and stored names, as an editor would write them."""
+
+from datetime import date
+
+from newstrail_core.display_names import name as name
+from newstrail_core.display_names import sentence_case as sentence_case
+from newstrail_core.periods import Period
+
+LONGEST_TEXT = 200
+
+
+def count(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def counted(value: float, noun: str, plural: str | None = None) -> str:
+    return f"{count(value)} {noun if round(value) == 1 else plural or noun + 's'}"
+
+
+def decimal(value: float) -> str:
+    return count(value) if value >= 10 else f"{value:.1f}"
+
+
+def daily(total: int, days: float) -> str:
+    return f"{decimal(total / max(days, 1))} a day" if total >= days else "under 1 a day"
+
+
+def percent(share: float) -> str:
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return f"{share:.1%}" if 0 < share < 0.0995 or 0.995 <= share < 0.9995 else f"{share:,.0%}"
+
+
+def score(value: float) -> str:
+    return f"{value:.2f}"
+
+
+def fine_score(value: float) -> str:
+    return f"{value:.3f}"
+
+
+def interval(low: float | None, high: float | None) -> str:
+    return "too few readers to say" if low is None or high is None else f"{low:.3f} to {high:.3f}"
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
+
+
+def day(value: date) -> str:
+    return f"{value.day} {value:%b}"
+
+
+def day_span(first: date, last: date) -> str:
+    if first == last:
+        return f"{last.day} {last:%B}"
+    return f"{first.day}{'' if first.month == last.month else f' {first:%B}'} to {last.day} {last:%B}"
+
+
+def period(value: Period, beside: Period | None = None) -> str:
+    """The year is left out if the period that it stands beside has the same."""
+    name, year = ("%B", "%Y") if value.kind == "month" else ("week %V", "%G")
+    same_year = beside and beside.first_day.strftime(year) == value.first_day.strftime(year)
+    return value.first_day.strftime(name if same_year else f"{name} {year}")
+
+
+def short_period(name: str) -> str:
+    parsed = Period.parse(name)
+    return parsed.first_day.strftime("%b %Y" if parsed.kind == "month" else "W%V %G")
+
+
+def clipped(text: str) -> str:
+    return text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + "…"
+
+
+def origin(value: str) -> str:
+    return {"tracker": "the tracker", "log": "server logs"}.get(value, "imported files")
+
+
+def scope(value: str) -> str:
+    if value == "all":
+        return "All sources"
+    channel, _, source = value.removeprefix("channel=").partition("source=")
+    parts = (channel and f"{name('channel', channel.rstrip(','))} channel", source and name("source", source))
+    return ", ".join(filter(None, parts))
