@@ -67,6 +67,12 @@ class Naming:
         sources = self.sources(table.column_names)
         return table.select(list(sources.values())).rename_columns(list(sources))
 
+    def account(self) -> tuple[dict[str, str], list[str]]:
+        """Of all that was read with `columns`: the source's name for each of ours, and its other columns."""
+        written = {spelling: name for name, spelling in self.columns.met.items() if spelling}
+        used = {ours: written[spelling] for ours, spelling in self.sources(written).items()}
+        return used, [name for name in self.columns.met if name not in used.values()]
+
     def check_own(self, source: object, found: Collection[str]) -> None:
         """Refuses a mapped name that finds nothing at all, which is a typing error."""
         for ours, theirs in self.own.items():

@@ -21,6 +21,8 @@ class Columns:
         self._spellings = {plain_name(name): name for name in wanted}
         self._prefixes = {plain[:end] for plain in self._spellings for end in range(1, len(plain))}
         self._others = others
+        self.met: dict[str, str | None] = {}
+        """Each column that a reader has come across, and the name that it came back under, if any."""
 
     def __contains__(self, name: str) -> bool:
         return plain_name(name) in self._spellings
@@ -33,6 +35,13 @@ class Columns:
         """The name that the column comes back under, or None if it is left out."""
         return self._spellings.get(plain_name(name), name.strip() if self._others else None)
 
+    def meet(self, name: str) -> str | None:
+        """As `spelling`, for a column that the file really has."""
+        spelling = self.spelling(name)
+        if len(self.met) < MAX_COLUMNS:
+            self.met[name] = spelling
+        return spelling
+
     def choose(self, names: Sequence[str]) -> dict[str, int]:
         """The position of each column to read. Among look-alikes, the exact spelling is the wanted one."""
         refuse_too_many(len(names))
@@ -42,6 +51,7 @@ class Columns:
             spelling = self.spelling(name)
             if spelling != name and spelling in exact:
                 spelling = name if self._others else None
+            self.met[name] = spelling
             if spelling in chosen:
                 raise UserError(f"Two columns are named {spelling}: rename one of them.")
             if spelling is not None:

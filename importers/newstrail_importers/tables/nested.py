@@ -83,7 +83,9 @@ def _object_fields(
             yield from _object_fields(inner, f"{name}.", columns)
             values = [None if type(value) is dict else value for value in values]
             kept = kept and any(value is not None for value in values)
-        if kept:
+            if not kept:
+                continue
+        if columns.meet(name) is not None:
             yield name, as_text(values)
 
 
@@ -114,7 +116,7 @@ def parquet_batches(path: Path, columns: Columns) -> Iterator[pa.Table]:
     try:
         with pq.ParquetFile(path, pre_buffer=False) as file:
             schema = file.schema_arrow
-            names = [name for name in schema.names if columns.spelling(name) or columns.reaches_into(name)]
+            names = [name for name in schema.names if columns.reaches_into(name) or columns.meet(name)]
             yield flat_table(schema.empty_table(), columns)
             for batch in file.iter_batches(BATCH_ROWS, columns=names):
                 yield flat_table(pa.table(batch), columns)
@@ -136,7 +138,7 @@ def _typed_fields(name: str, values: pa.Array, columns: Columns) -> Iterator[tup
     if pa.types.is_struct(kind) and columns.reaches_into(name):
         for field, inner in zip(kind, values.flatten(), strict=True):
             yield from _typed_fields(f"{name}.{field.name}", inner, columns)
-    elif columns.spelling(name) is None or name.startswith("__index_level_"):
+    elif name.startswith("__index_level_") or columns.meet(name) is None:
         return
     elif pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
         yield name, as_text(values.to_pylist(maps_as_pydicts="lossy"))
