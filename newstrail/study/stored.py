@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from newstrail.job.extract import Scope
-from newstrail.job.stages.segments_stage import PAPER_FEATURES
+from newstrail_analytics.segments.paper.paper_fit import PAPER_COLUMNS
 from newstrail_core.errors import UserError
 from newstrail_storage.duck import literal
 from newstrail_storage.store import open_store
@@ -25,12 +25,13 @@ def stored_visits(
     store = open_store(data)
     scope = Scope(channel and channel.lower(), source and source.lower())
     wanted = f"site = {literal(store.site(site).host)} AND {scope.condition}"
+    features = ", ".join(PAPER_COLUMNS)
     with store.query(f"""
-        SELECT study_month AS month, {PAPER_FEATURES} FROM (
+        SELECT study_month AS month, {features} FROM (
             SELECT *,
                 row_number() OVER (PARTITION BY study_month ORDER BY md5(visit_id || '/{seed}')) AS place
             FROM (
-                SELECT substring(CAST(day AS VARCHAR), 1, 7) AS study_month, visit_id, {PAPER_FEATURES}
+                SELECT substring(CAST(day AS VARCHAR), 1, 7) AS study_month, visit_id, {features}
                 FROM visits WHERE {wanted}
             ) AS scoped
         ) AS drawn

@@ -14,9 +14,11 @@ from newstrail_analytics.segments.paper.embedding import umap_embedding
 from newstrail_analytics.segments.paper.exact_neighbours import nearest
 from newstrail_analytics.segments.paper.library import NOISE, build_library
 from newstrail_analytics.segments.paper.preparation import Preparation
-from newstrail_analytics.segments.paper.sampling import check_sample_size, random_rows
+from newstrail_analytics.segments.paper.sampling import check_sample_size, hopkins, random_rows
 from newstrail_analytics.segments.paper.strategies import find_consensus
 
+DEFAULT_SAMPLE = 5000
+"""The size that section 5.2 settles on."""
 _REFERENCES = 10_000
 _VOTERS = 5
 _BATCH = 20_000
@@ -30,7 +32,7 @@ class PaperSegments(ClusterMixin, BaseEstimator):
     consensus function and of its match) and `dropped_` (each redundant column, with the one it repeats).
     """
 
-    def __init__(self, sample: int = 5000, seed: int = 0) -> None:
+    def __init__(self, sample: int = DEFAULT_SAMPLE, seed: int = 0) -> None:
         self.sample = sample
         self.seed = seed
 
@@ -45,7 +47,8 @@ class PaperSegments(ClusterMixin, BaseEstimator):
             self.embedding_ = umap_embedding(features, self.seed)
             library = build_library(self.embedding_, self.seed)
             consensus = find_consensus(library, np.arange(len(library.labels)), self.seed)
-        self.dropped_ = self._preparation.dropped
+        self.columns_, self.dropped_ = self._preparation.columns, self._preparation.dropped
+        self.hopkins_ = hopkins(self.embedding_, self.seed)
         self.consensus_, self.configuration_ = consensus.function, str(library.names[consensus.match])
         matched = library.labels[consensus.match]
         clustered = np.flatnonzero(matched != NOISE)

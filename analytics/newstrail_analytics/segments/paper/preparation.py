@@ -1,5 +1,6 @@
 """Turns a frame of visits into power-transformed numbers and category codes (section 5.1)."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 from sklearn.preprocessing import PowerTransformer
 
 from newstrail_analytics.segments.agreement import agreement
-from newstrail_analytics.segments.behaviour_columns import UNKNOWN, choose_columns
+from newstrail_analytics.segments.behaviour_columns import UNKNOWN, choose_columns, plain_name
 from newstrail_core.errors import UserError
 
 CORRELATION_CUTOFF = 0.75
@@ -15,6 +16,12 @@ FEWEST_VISITS = 30
 _ONE_HOT_WIDTH = 100
 _COMPARED_CATEGORIES = 30
 _COMPARED_QUANTILES = np.linspace(0.1, 0.9, 9)
+_WEEK_NUMBER = re.compile(r"week_?(number|no|of_month)?")
+_WEEKS_OF_A_MONTH = range(1, 7)
+
+
+class NothingToSegment(UserError):
+    """The visits are too few for the method, or all alike."""
 
 
 @dataclass(frozen=True)
@@ -45,26 +52,33 @@ class Preparation:
 
     def __init__(self, visits: pd.DataFrame) -> None:
         if len(visits) < FEWEST_VISITS:
-            raise UserError(
+            raise NothingToSegment(
                 f"The paper's method needs at least {FEWEST_VISITS} visits and got {len(visits)}: "
                 "give it more, or use the default method."
             )
         visits = visits.rename(columns=str)
         columns = choose_columns(visits)
         self.scales = {name: _Scale(visits[name]) for name in columns.numeric}
-        self.categories = {name: _commonest_first(visits[name]) for name in columns.categorical}
-        names = [*self.scales, *self.categories]
+        # Last, so that in a single week it is the week number that gives way to the weekday.
+        weeks = [name for name in columns.ignored if _is_week_of_month(name, visits[name])]
+        self.categories = {name: _commonest_first(visits[name]) for name in columns.categorical + weeks}
+        names = self.columns
         if not names:
-            raise UserError("No column tells these visits apart: add columns that describe behaviour.")
+            raise NothingToSegment("No column tells these visits apart: add columns that describe behaviour.")
         repeats = redundant_columns(self.transform(visits))
         self.dropped = {names[column]: names[kept] for column, kept in repeats.items()}
         for name in self.dropped:
             (self.scales if name in self.scales else self.categories).pop(name)
 
+    @property
+    def columns(self) -> list[str]:
+        """The columns in use, numbers first."""
+        return [*self.scales, *self.categories]
+
     def transform(self, visits: pd.DataFrame) -> Features:
         """A category that the sample lacks gets the code -1, which matches no visit of the sample."""
         visits = visits.rename(columns=str)
-        if absent := [name for name in (*self.scales, *self.categories) if name not in visits]:
+        if absent := [name for name in self.columns if name not in visits]:
             raise UserError(f"The visits lack {', '.join(absent)}, which the segments were fitted on.")
         numbers = [scale(visits[name]) for name, scale in self.scales.items()]
         codes = [_codes(visits[name], known) for name, known in self.categories.items()]
@@ -98,6 +112,14 @@ def redundant_columns(features: Features) -> dict[int, int]:
         else:
             kept.append(column)
     return repeats
+
+
+def _is_week_of_month(name: str, values: pd.Series) -> bool:
+    """The paper's week number (Table 4). The default method leaves it out, with all calendar columns."""
+    if not _WEEK_NUMBER.fullmatch(plain_name(name)):
+        return False
+    weeks = pd.to_numeric(values.dropna(), errors="coerce")
+    return weeks.nunique() > 1 and bool(weeks.isin(_WEEKS_OF_A_MONTH).all())
 
 
 class _Scale:
