@@ -11,9 +11,10 @@ from newstrail_analytics.segments.behaviour_columns import UNKNOWN
 from newstrail_analytics.segments.segments_summary import FEWEST_VISITS, DriftCurve, DriftPoint
 
 LONGEST_GAP = 12
-_MOST_GROUPS = 5
-_MOST_CATEGORIES = 100
-_CHANCE_DRAWS = 200
+"""A year of months, as in the paper's Figures 3 and 4."""
+_MOST_GROUPS = 5  # devices or cities: as many as a table in the report can show
+_MOST_CATEGORIES = 100  # rarer ones are pooled, which bounds the table of readers by category
+_CHANCE_DRAWS = 200  # puts the noise within about 5% of its expected value
 
 Breakdown = Literal["all", "device", "city"]
 
@@ -34,14 +35,19 @@ def drift_curves(interests: pd.DataFrame, seed: int = 0) -> list[DriftCurve]:
             counts = counts.loc[counts.sum(axis=1) >= FEWEST_VISITS]
         if points := list(_points(counts, FEWEST_VISITS if by_reader else 1, rng)):
             population: Literal["returning", "overall"] = "returning" if by_reader else "overall"
-            curves.append(DriftCurve(population=population, breakdown=breakdown, value=value, points=points))
+            curves.append(
+                DriftCurve(
+                    population=population, breakdown=breakdown, value=value, points=points, is_root=True
+                )
+            )
     return curves
 
 
 def jensen_shannon(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The divergence in bits between each two rows of counts."""
+    """The paper's equation 11 between each two rows of counts: the root of the divergence in bits."""
     first, second = (counts / counts.sum(1, keepdims=True) for counts in (first, second))
-    return (entr((first + second) / 2) - (entr(first) + entr(second)) / 2).sum(1).clip(0) / np.log(2)
+    nats = (entr((first + second) / 2) - (entr(first) + entr(second)) / 2).sum(1)
+    return np.sqrt(nats.clip(0) / np.log(2))
 
 
 def _largest(interests: pd.DataFrame, column: str, most: int) -> list[str]:

@@ -149,7 +149,7 @@ class DriftPoint(Struct, kw_only=True):
     gap: int
     """In periods."""
     divergence: float
-    """Mean Jensen-Shannon divergence of lead categories, in bits: 0 to 1."""
+    """The mean square root of the Jensen-Shannon divergence of lead categories, in bits: 0 to 1."""
     noise: float
     """What sampling alone would give, had interests not moved."""
     comparisons: int
@@ -163,6 +163,8 @@ class DriftCurve(Struct, kw_only=True):
     value: str
     """The device or city; `all` for everybody."""
     points: list[DriftPoint]
+    is_root: bool = False
+    """False in results of format 1, whose points hold the divergence itself, and not its square root."""
 
 
 class ReturnRate(Struct, kw_only=True):

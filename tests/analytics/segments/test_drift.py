@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import jensenshannon
+from scipy.stats import chi
 
 from newstrail_analytics.segments.drift import drift_curves
 
@@ -25,11 +26,11 @@ def test_divergence_is_scipys_averaged_by_gap():
         ("city", "Oslo"),
     ]
     points = {point.gap: point for point in curves[0].points}
-    expected = np.mean([jensenshannon(months[m], months[m + 1], base=2) ** 2 for m in (1, 2)])
+    expected = np.mean([jensenshannon(months[m], months[m + 1], base=2) for m in (1, 2)])
     assert (points[1].divergence, points[1].comparisons) == (pytest.approx(expected), 2)
     assert points[5].divergence == pytest.approx(1)
-    # Chi-squared theory for two samples of n in k categories: (k - 1) / (4 n ln 2).
-    assert points[1].noise == pytest.approx(2 / (4 * 800 * np.log(2)), rel=0.2)
+    # Chi-squared theory for two samples of n in k categories: the divergence is chi2(k - 1) / (4 n ln 2).
+    assert points[1].noise == pytest.approx(chi(2).mean() / np.sqrt(4 * 800 * np.log(2)), rel=0.1)
 
 
 @pytest.mark.parametrize("moves", [False, True])
@@ -44,7 +45,7 @@ def test_returning_readers_exceed_the_noise_only_if_their_interests_move(moves):
     (point,) = curve.points
     assert (curve.population, point.comparisons) == ("returning", 400)
     assert (
-        point.divergence > 1.3 * point.noise
+        point.divergence > 1.15 * point.noise
         if moves
         else point.divergence == pytest.approx(point.noise, rel=0.1)
     )
