@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import msgspec
 
 from newstrail_core.periods import Period
 from newstrail_core.settings import Settings, Site
+from newstrail_core.sql_files import sql_file
 from newstrail_storage.objects import ObjectStore
 from newstrail_storage.results import Results
 
@@ -20,25 +21,14 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Skipped(Exception):
-    """A stage lacks its input. The message says what is missing and how to supply it."""
+def stage_sql(name: str, **fragments: object) -> str:
+    """The query in `job/sql/<name>.sql`. `fragments` fill its `{slots}`: never with users' text."""
+    return sql_file("newstrail.job", name).format_map(fragments)
 
 
 @dataclass
 class Run:
-    """One analysis of one site, period and scope.
-
-    `db` holds these tables (docs/tables.md has the columns), and those that earlier stages saved:
-
-    visits           visits that began in the period and scope, with their features
-    events           all events of those visits; `article_id` is the article's resolved id
-    articles         articles published, read or recommended in the period; `reportable` says
-                     whether one may be shown
-    article_aliases  (alias, article_id): resolves the ids and pages in `items` and `item`
-    rejects          the period's rejects
-    origin_days      (day, origin, page_views, counted): the origin that each local day counts
-    site_hours       (hour, page_views): the whole site's traffic, by hours since the period began
-    """
+    """One analysis of one site, period and scope. `db` has the tables that the running stage needs."""
 
     site: Site
     period: Period
@@ -56,6 +46,7 @@ class Run:
     progress: Callable[[str], None] = lambda message: None
     summaries: dict[str, msgspec.Struct] = field(default_factory=dict)
     saved: list[str] = field(default_factory=list)
+    _shared: dict[Callable[[Run], Any], Any] = field(default_factory=dict)
 
     @property
     def peers(self) -> list[Results]:
@@ -66,6 +57,16 @@ class Run:
         """What an earlier stage of this run returned, unless it was skipped."""
         summary = self.summaries.get(stage)
         return summary if isinstance(summary, kind) else None
+
+    def has(self, table: str) -> bool:
+        """Whether an earlier stage produced the table: one that is skipped produces nothing."""
+        return table in self.saved
+
+    def shared(self, make: Callable[[Run], T]) -> T:
+        """What `make` gives, made once for all the stages that ask for it."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        return self._shared[make]
 
     def save(self, name: str, rows: pd.DataFrame | str) -> None:
         """Makes a frame, or a query's rows, a results table: later stages see it, and it is published.

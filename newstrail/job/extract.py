@@ -71,6 +71,17 @@ def extract(store: Store, site: Site, period: Period, scope: Scope) -> Iterator[
             SELECT date_diff('minute', {literal(start)}::TIMESTAMP, utc_minute) // 60 AS hour,
                    sum(page_views)::BIGINT AS page_views
             FROM counted_minutes WHERE {in_period} AND page_views > 0 GROUP BY 1;
+            CREATE TABLE reject_counts AS SELECT reason, count(*) AS events FROM rejects GROUP BY ALL;
+            CREATE TABLE left_out_visits (reason TEXT, visits BIGINT, page_views BIGINT);
+            CREATE VIEW actions AS SELECT visit_id, reader_id, time, key, type, name, article_id, widget,
+                variant, items, item, rank
+            FROM events WHERE type IN ('impression', 'click', 'goal');
+            CREATE TABLE page_views AS
+            SELECT v.*,
+                if(row_number() OVER (PARTITION BY visit_id, article_id) = 1, engaged_ms, NULL) AS engaged_ms
+            FROM (SELECT visit_id, reader_id, time, page, article_id FROM events WHERE type = 'pageview') AS v
+            LEFT JOIN (SELECT visit_id, article_id, sum(engaged_ms) AS engaged_ms FROM events GROUP BY ALL)
+            USING (visit_id, article_id);
             CREATE TABLE article_entities (article_id TEXT, person TEXT, organization TEXT, location TEXT);
             CREATE VIEW visits AS FROM (
                 WITH article_entities AS (SELECT {literal(site.host)} AS site, * FROM main.article_entities)
@@ -135,6 +146,8 @@ def _narrow_articles(db: DuckDBPyConnection, published_in_period: str) -> None:
             SELECT DISTINCT unnest(from_json(items, '["VARCHAR"]')) AS alias
             FROM events WHERE type = 'impression'
         )
+        SELECT *, false AS category_from_url,
+            article_id IN (SELECT article_id FROM events WHERE type = 'pageview') AS was_read
         FROM articles
         WHERE {published_in_period} OR article_id IN (
             SELECT DISTINCT article_id FROM events

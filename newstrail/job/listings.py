@@ -25,19 +25,18 @@ NO_IMPRESSIONS = (
 
 
 class Listings:
-    """Numbers the period's readers and articles. Its tables stay in `run.db` for the next stage."""
+    """Numbers the period's readers and articles. Stages get it from `Run.shared`."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        if ("listed_items",) not in run.db.sql("SHOW TABLES").fetchall():
-            self._build_tables()
+        self._build_tables()
         items = run.db.sql("FROM listed_items ORDER BY article_id, item").to_arrow_table()
         self._items = items["item"].combine_chunks()
         self._numbers, self.article_ids = pd.factorize(items["article_id"].to_pandas())
 
     @cached_property
     def chains(self) -> Chains:
-        known = "article_stories" in self.run.saved
+        known = self.run.has("article_stories")
         query = "SELECT article_id, story_id, storyline_id FROM article_stories"
         return Chains.of(self.article_ids, self.run.db.sql(query).df() if known else None)
 
@@ -71,7 +70,7 @@ class Listings:
 
     def _build_tables(self) -> None:
         segments = "SELECT NULL::TEXT AS visit_id, NULL::TEXT AS name"
-        if "segment_history" in self.run.saved:
+        if self.run.has("segment_history"):
             segments = f"""
                 SELECT visit_id, name FROM segment_labels JOIN segment_history USING (label)
                 WHERE segment_history.period = {literal(self.run.period.name)}"""
@@ -84,10 +83,10 @@ class Listings:
             CREATE TEMP TABLE impressions AS
             SELECT coalesce(widget, '') AS widget, coalesce(variant, '') AS variant, visit_id, reader, time,
                    key, visitors.channel, segment, from_json(items, '["VARCHAR"]') AS articles
-            FROM events JOIN visitors USING (visit_id) WHERE type = 'impression' AND len(articles) > 0;
+            FROM actions JOIN visitors USING (visit_id) WHERE type = 'impression' AND len(articles) > 0;
 
             CREATE TEMP TABLE article_views AS
-            SELECT visit_id, article_id, time FROM events WHERE type = 'pageview' AND article_id IS NOT NULL;
+            SELECT visit_id, article_id, time FROM page_views WHERE article_id IS NOT NULL;
 
             CREATE TEMP TABLE listed_items AS
             SELECT item, coalesce(own.article_id, named.article_id, item) AS article_id

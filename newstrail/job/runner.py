@@ -2,26 +2,35 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
-from importlib import import_module
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from newstrail.job.analysis_run import Run, Skipped
+from newstrail.job.analysis_run import Run
 from newstrail.job.extract import Scope, extract
+from newstrail.job.stage import Skipped
+from newstrail.job.stages import STAGES
 from newstrail_core.errors import UserError
+from newstrail_core.notes import StoredNote
 from newstrail_core.periods import Period
+from newstrail_core.progress import Progress
 from newstrail_core.settings import Settings
 from newstrail_storage.duck import count, literal, write_parquet
 from newstrail_storage.results import Results, RunSummary
 from newstrail_storage.store import Store, open_store
 
-STAGES = (
-    *("entities", "traffic", "segments", "history", "stories"),
-    *("readership", "fragmentation", "diversity", "quality"),
-)
-"""Modules of this package, each with `analyze(run)`. A stage may read what earlier ones saved."""
+
+class _Teller:
+    """Gives each message the share of the analysis that is done."""
+
+    def __init__(self, listener: Callable[[Progress], None] | None) -> None:
+        self._listener = listener
+        self.share = 0.0
+
+    def __call__(self, message: object) -> None:
+        if self._listener:
+            self._listener(Progress(str(message), self.share))
 
 
 def analyze(
@@ -34,7 +43,7 @@ def analyze(
     method: Literal["default", "paper"] = "default",
     seed: int = 0,
     settings: Settings | None = None,
-    progress: Callable[[str], None] | None = None,
+    progress: Callable[[Progress], None] | None = None,
     simulated: bool = False,
     report: bool = True,
 ) -> Results:
@@ -43,7 +52,7 @@ def analyze(
     The earlier results stay in place until the new ones are complete.
     """
     Period.parse(period)  # a typing mistake is refused before any waiting
-    say = progress or (lambda message: None)
+    say = _Teller(progress)
     scope = Scope(channel and channel.lower(), source and source.lower())
     store = open_store(data, settings)
     # One analysis at a time: each extends the segment history and the story chains of the others.
@@ -53,31 +62,25 @@ def analyze(
         say(f"Extracting {span.name} of {chosen.host}")
         with store.objects.reading():
             published = {(old.period, old.scope): old for old in store.results(chosen.host)}
+            simulated = simulated or any(old.about.simulated for old in published.values())
             if replaced := published.pop((span, scope.name), None):
                 _refuse_if_expired(store, span)
             with extract(store, chosen, span, scope) as db:
                 say(f"{count(db, 'visit_facts'):,} visits")
-                others = list(published.values())
                 run = Run(
-                    chosen,
-                    span,
-                    scope.name,
-                    store.settings,
-                    db,
-                    others,
-                    store.objects,
-                    replaced,
-                    method,
-                    seed,
-                    say,
+                    site=chosen,
+                    period=span,
+                    scope=scope.name,
+                    settings=store.settings,
+                    db=db,
+                    published=list(published.values()),
+                    objects=store.objects,
+                    replaced=replaced,
+                    method=method,
+                    seed=seed,
+                    progress=say,
                 )
-                skipped = _run_stages(run)
-                _publish(
-                    store,
-                    run,
-                    skipped,
-                    simulated or any(old.about.simulated for old in [*others, replaced] if old),
-                )
+                _publish(store, run, _run_stages(run, say), simulated)
         store.sweep(wait=False)
         if report:
             from newstrail_web.report.reporting import write_report
@@ -96,20 +99,23 @@ def _refuse_if_expired(store: Store, period: Period) -> None:
         )
 
 
-def _run_stages(run: Run) -> dict[str, str]:
+def _run_stages(run: Run, say: _Teller) -> dict[str, StoredNote]:
     """Returns why each skipped stage was skipped."""
-    skipped = {}
+    skipped: dict[str, StoredNote] = {}
     for number, stage in enumerate(STAGES, 1):
-        run.progress(f"[{number}/{len(STAGES)}] {stage.capitalize()}")
+        say.share = number / (len(STAGES) + 1)
+        say(f"[{number}/{len(STAGES)}] {stage.name.capitalize()}")
+        saved_before = len(run.saved)
         try:
-            run.summaries[stage] = import_module(f"{__package__}.stages.{stage}_stage").analyze(run)
+            run.summaries[stage.name] = stage.analyze(run)
         except Skipped as reason:
-            skipped[stage] = str(reason)
-            run.progress(f"Skipped {stage}: {reason}")
+            skipped[stage.name] = reason.note
+            say(f"Skipped {stage.name}: {reason}")
+        assert set(run.saved[saved_before:]) <= set(stage.produces), f"{stage.name} saved an undeclared table"
     return skipped
 
 
-def _publish(store: Store, run: Run, skipped: dict[str, str], simulated: bool) -> None:
+def _publish(store: Store, run: Run, skipped: dict[str, StoredNote], simulated: bool) -> None:
     stages = {stage: msgspec.Raw(msgspec.json.encode(summary)) for stage, summary in run.summaries.items()}
     about = RunSummary(stages, skipped, run.site.time_zone, run.method, run.seed, simulated)
     stamps = {

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
+from newstrail_core.notes import StoredNote
 from newstrail_core.periods import Period
 from newstrail_storage.catalog import PublishedRun
 from newstrail_storage.objects import ObjectStore
@@ -18,14 +19,21 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class RunSummary(msgspec.Struct):
+class RunSummary(msgspec.Struct, rename={"skipped_notes": "skipped"}):
+    """What an analysis stores beside its tables."""
+
     stages: dict[str, msgspec.Raw]
-    skipped: dict[str, str]
+    skipped_notes: dict[str, StoredNote]
     """The reason, by stage."""
     time_zone: str
     method: str
     seed: int
     simulated: bool
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """Why each skipped stage was skipped, in words."""
+        return {stage: str(note) for stage, note in self.skipped_notes.items()}
 
 
 class Results:

@@ -1,1 +1,25 @@
-"""The stages of an analysis, each with the tables that it needs and produces."""
+"""The stages of an analysis, in the order in which they run."""
+
+from newstrail.job.stages import (
+    diversity_stage,
+    entities_stage,
+    fragmentation_stage,
+    history_stage,
+    quality_stage,
+    readership_stage,
+    segments_stage,
+    stories_stage,
+    traffic_stage,
+)
+
+STAGES = (
+    entities_stage.STAGE,
+    traffic_stage.STAGE,
+    segments_stage.STAGE,
+    history_stage.STAGE,
+    stories_stage.STAGE,
+    readership_stage.STAGE,
+    fragmentation_stage.STAGE,
+    diversity_stage.STAGE,
+    quality_stage.STAGE,
+)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from newstrail.job.analysis_run import Run, Skipped
-from newstrail.job.listings import NO_IMPRESSIONS, Listings, moment
+from newstrail.job.analysis_run import Run
+from newstrail.job.listings import Listings, moment
+from newstrail.job.stage import Skipped, Stage
 from newstrail_analytics.diversity.diversity_summary import DiversitySummary
 from newstrail_analytics.diversity.radio import Radio
 from newstrail_analytics.diversity.reading_history import History
@@ -16,14 +17,14 @@ SAMPLE_IMPRESSIONS = 200_000
 
 
 def analyze(run: Run) -> DiversitySummary:
-    shown = Listings(run)
+    shown = run.shared(Listings)
     sources, notes = shown.widgets()
     if not sources:
-        raise Skipped(NO_IMPRESSIONS)
+        raise Skipped("no_impressions")
     columns = ", ".join(["article_id", "category", "title", "text", *TAG_COLUMNS])
     articles = run.db.sql(f"SELECT {columns} FROM articles WHERE reportable").df().set_index("article_id")
     if articles.empty:
-        raise Skipped("Too little is known of the articles: import them with `newstrail import articles`.")
+        raise Skipped("no_known_articles")
     traits = find_traits(articles.reindex(shown.article_ids), run.site.language, run.settings.diversity)
     pool = np.flatnonzero(shown.article_ids.isin(articles.index))
     profiles = []
@@ -49,3 +50,19 @@ def _history(shown: Listings) -> History:
     """).to_arrow_table()
     articles = shown.article_numbers(views["article_id"])
     return History(views["reader"].to_numpy(), views["moment"].to_numpy(), articles)
+
+
+STAGE = Stage(
+    "diversity",
+    analyze,
+    needs=(
+        "visits",
+        "page_views",
+        "actions",
+        "articles",
+        "article_aliases",
+        "article_stories",
+        "segment_labels",
+        "segment_history",
+    ),
+)

@@ -1,7 +1,8 @@
 """The stage that finds each article's top person, organization and location."""
 
-from newstrail.job.analysis_run import Run, Skipped
+from newstrail.job.analysis_run import Run
 from newstrail.job.content_cache import content_cache
+from newstrail.job.stage import Skipped, Stage
 from newstrail_analytics.content.entities import COUNTED_CHARACTERS, find_entities
 from newstrail_analytics.content.entities_summary import EntitiesSummary
 
@@ -14,7 +15,7 @@ def analyze(run: Run) -> EntitiesSummary:
         ORDER BY article_id
     """).df()
     if articles.empty:
-        raise Skipped("No article has a title, a text or tags: add them with `newstrail import articles`.")
+        raise Skipped("no_article_content")
     with content_cache(run) as cache:
         found = find_entities(
             articles,
@@ -27,3 +28,6 @@ def analyze(run: Run) -> EntitiesSummary:
         run.progress(note)
     run.save("article_entities", found.articles)
     return found.summary
+
+
+STAGE = Stage("entities", analyze, needs=("articles",), produces=("article_entities",))

@@ -1,14 +1,15 @@
 """Stage: do the widgets show readers the same stories, and do readers read the same ones?"""
 
-from newstrail.job.analysis_run import Run, Skipped
+from newstrail.job.analysis_run import Run
 from newstrail.job.listings import NO_IMPRESSIONS, WINDOW_MINUTES, Listings, Source
+from newstrail.job.stage import Skipped, Stage
 from newstrail_analytics.diversity.diversity_summary import Exposure, FragmentationSummary, Widget
 from newstrail_analytics.diversity.exposure import ExposureTally
 from newstrail_analytics.diversity.variants import Showing, compare_variants
 
 
 def analyze(run: Run) -> FragmentationSummary:
-    shown = Listings(run)
+    shown = run.shared(Listings)
     sources, notes = shown.widgets()
     widgets = []
     for source in sources:
@@ -20,7 +21,7 @@ def analyze(run: Run) -> FragmentationSummary:
     read, reading_notes = _overall(reading)
     notes += [f"Reading: {note}" for note in reading_notes]
     if not widgets and read is None:
-        raise Skipped("No two readers opened or were recommended articles within a few hours of each other.")
+        raise Skipped("no_readers_to_compare")
     if not sources:
         notes.append(NO_IMPRESSIONS)
         run.progress(f"Skipped the widgets, and scored only what readers opened: {NO_IMPRESSIONS}")
@@ -76,7 +77,7 @@ def _showings(source: Source) -> dict[str, Showing]:
             SELECT variant, count(*) AS impressions, quantile_disc(len(articles), 0.5) AS usual_length
             FROM ({source.query}) GROUP BY variant
         ), clicked AS (
-            SELECT coalesce(variant, '') AS variant, count(*) AS clicks FROM events
+            SELECT coalesce(variant, '') AS variant, count(*) AS clicks FROM actions
             WHERE type = 'click' AND coalesce(widget, '') = $widget GROUP BY 1
         ), engaged AS (
             SELECT variant, round(avg(engaged_seconds), 1) AS seconds
@@ -88,3 +89,19 @@ def _showings(source: Source) -> dict[str, Showing]:
         {"widget": source.name},
     )
     return {variant: Showing(*figures) for variant, *figures in rows.fetchall()}
+
+
+STAGE = Stage(
+    "fragmentation",
+    analyze,
+    needs=(
+        "visits",
+        "page_views",
+        "actions",
+        "articles",
+        "article_aliases",
+        "article_stories",
+        "segment_labels",
+        "segment_history",
+    ),
+)

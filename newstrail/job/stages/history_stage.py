@@ -3,6 +3,7 @@
 import pandas as pd
 
 from newstrail.job.analysis_run import Run
+from newstrail.job.stage import Stage
 from newstrail_analytics.segments.drift import LONGEST_GAP, drift_curves
 from newstrail_analytics.segments.segment_history import follow
 from newstrail_analytics.segments.segments_summary import (
@@ -96,3 +97,8 @@ def _all_periods(run: Run, table: str, key: str) -> str:
 def _number(period: Period) -> int:
     day = period.first_day
     return day.year * 12 + day.month if period.kind == "month" else day.toordinal() // 7
+
+
+STAGE = Stage(
+    "history", analyze, needs=("visits",), produces=("segment_history", "interests", "reader_interests")
+)

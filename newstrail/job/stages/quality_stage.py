@@ -1,6 +1,7 @@
 """The quality stage: what the period's figures rest on, and what is missing from them."""
 
 from newstrail.job.analysis_run import Run
+from newstrail.job.stage import Stage
 from newstrail_analytics.traffic.coverage import find_coverage
 from newstrail_analytics.traffic.traffic_summary import Origin, Quality
 
@@ -15,13 +16,11 @@ def analyze(run: Run) -> Quality:
                   coalesce(sum(page_views) FILTER (NOT counted), 0)
            FROM origin_days GROUP BY origin ORDER BY views DESC, origin"""
     )
-    rejects = db.sql(
-        "SELECT reason, count(*) AS events FROM rejects GROUP BY ALL ORDER BY events DESC, reason"
-    )
+    rejects = db.sql("SELECT reason, events FROM reject_counts ORDER BY events DESC, reason")
     lacking = ", ".join(f"count(*) - count({column})" for column in ARTICLE_COLUMNS)
     [(articles, *missing)] = db.sql(
         f"""SELECT count(*), {lacking}
-            FROM articles SEMI JOIN (FROM events WHERE type = 'pageview') USING (article_id)"""
+            FROM articles WHERE was_read"""
     ).fetchall()
     return Quality(
         coverage=find_coverage(hours, run.period, run.site.time_zone),
@@ -30,3 +29,8 @@ def analyze(run: Run) -> Quality:
         articles=articles,
         missing=dict(zip(ARTICLE_COLUMNS, missing, strict=True)),
     )
+
+
+STAGE = Stage(
+    "quality", analyze, needs=("site_hours", "origin_days", "reject_counts", "left_out_visits", "articles")
+)

@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
-from newstrail.job.analysis_run import Run, Skipped
+from newstrail.job.analysis_run import Run
 from newstrail.job.breakdowns import MEASURES, PEOPLE, break_down, daily_visits, read_groups
+from newstrail.job.stage import Skipped, Stage
 from newstrail_analytics.segments.segments_summary import FEWEST_VISITS
 from newstrail_analytics.traffic.traffic_summary import Article, Group, Readership, Story
 
@@ -18,12 +19,12 @@ SHOWN = f"HAVING {PEOPLE} >= {FEWEST_VISITS} ORDER BY visits DESC, name"
 def analyze(run: Run) -> Readership:
     run.db.execute(
         """CREATE TEMP TABLE reads AS
-           SELECT visit_id, article_id, count(*) FILTER (type = 'pageview') AS page_views,
+           SELECT visit_id, article_id, count(*) AS page_views,
                   sum(engaged_ms) / 1000 AS engaged_seconds
-           FROM events SEMI JOIN (FROM articles WHERE reportable) USING (article_id)
-           WHERE type IN ('pageview', 'engagement') GROUP BY ALL HAVING page_views > 0"""
+           FROM page_views SEMI JOIN (FROM articles WHERE reportable) USING (article_id)
+           GROUP BY ALL"""
     )
-    has_chains = "article_stories" in run.saved
+    has_chains = run.has("article_stories")
     readership = Readership(
         articles=_articles(run, "reads", TOP_ARTICLES),
         stories=[_story(run, top) for top in _chains(run, "story", TOP_STORIES)] if has_chains else [],
@@ -31,7 +32,7 @@ def analyze(run: Run) -> Readership:
     )
     run.db.execute("DROP TABLE reads; DROP TABLE IF EXISTS story_reads; DROP TABLE IF EXISTS story_visits")
     if not readership.articles and not readership.stories:
-        raise Skipped(f"No article was read in {FEWEST_VISITS} visits or more, the fewest that are reported.")
+        raise Skipped("no_widely_read_article", fewest=FEWEST_VISITS)
     return readership
 
 
@@ -88,7 +89,7 @@ def _story(run: Run, readers: Group) -> Story:
            FROM reads SEMI JOIN (FROM article_stories WHERE story_id = ?) USING (article_id)""",
         [readers.name],
     )
-    segmented = "segment_labels" in run.saved
+    segmented = run.has("segment_labels")
     visits = "visits JOIN segment_labels USING (visit_id)" if segmented else "visits"
     db.execute(
         f"CREATE OR REPLACE TEMP TABLE story_visits AS FROM {visits} SEMI JOIN story_reads USING (visit_id)"
@@ -104,3 +105,10 @@ def _story(run: Run, readers: Group) -> Story:
         statuses=break_down(db, "story_visits", "reader_status", PER_STORY),
         segments=break_down(db, "story_visits", "label", PER_STORY) if segmented else [],
     )
+
+
+STAGE = Stage(
+    "readership",
+    analyze,
+    needs=("visits", "page_views", "articles", "article_stories", "chains", "segment_labels"),
+)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from newstrail.job.analysis_run import Run
+from newstrail.job.stage import Stage
 from newstrail_analytics.segments.encoding import Indicators
 from newstrail_analytics.segments.model import BATCH_ROWS, SAMPLE, fit_segments
 from newstrail_analytics.segments.naming import name_segments
@@ -170,7 +171,7 @@ def _top_articles(run: Run) -> dict[int, list[TopArticle]]:
     rows = run.db.sql(f"""
         WITH read AS (
             SELECT label, article_id, count(DISTINCT visit_id) AS visits
-            FROM events JOIN segment_labels USING (visit_id) WHERE type = 'pageview' GROUP BY ALL
+            FROM page_views JOIN segment_labels USING (visit_id) GROUP BY ALL
         )
         SELECT label, coalesce(title, url, article_id), url, read.visits
         FROM read JOIN articles USING (article_id) WHERE reportable AND read.visits >= {FEWEST_VISITS}
@@ -181,3 +182,6 @@ def _top_articles(run: Run) -> dict[int, list[TopArticle]]:
     for label, title, url, visits in rows:
         articles.setdefault(label, []).append(TopArticle(title=title, url=url, visits=visits))
     return articles
+
+
+STAGE = Stage("segments", analyze, needs=("visits", "page_views", "articles"), produces=("segment_labels",))

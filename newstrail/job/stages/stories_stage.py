@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from newstrail.job.analysis_run import Run, Skipped
+from newstrail.job.analysis_run import Run
 from newstrail.job.content_cache import content_cache
+from newstrail.job.stage import Skipped, Stage
 from newstrail_analytics.content.model_files import ModelUnavailable
 from newstrail_analytics.stories.chains import Stories, find_stories
 from newstrail_analytics.stories.corpus import READ_CHARACTERS, excerpts
@@ -22,7 +23,7 @@ SHOWN_CHAINS = 50
 def analyze(run: Run) -> StoriesSummary:
     articles = _readable_articles(run)
     if articles.empty:
-        raise Skipped("No article has a title or a text: add them with `newstrail import articles`.")
+        raise Skipped("no_article_words")
     before = run.replaced.summary("stories", StoriesSummary) if run.replaced else None
     found = _chain(run, articles, [*run.published, *filter(None, [run.replaced])])
     if before and before.model != found.model:  # a rerun keeps its chains, unless the model has changed
@@ -59,7 +60,7 @@ def _chain(run: Run, articles: pd.DataFrame, history: list[Results]) -> Stories:
                 progress=run.progress,
             )
     except ModelUnavailable as missing:
-        raise Skipped(str(missing)) from None
+        raise Skipped("model_unavailable", cause=str(missing)) from None
 
 
 def _gather_history(run: Run, history: list[Results]) -> None:
@@ -148,3 +149,8 @@ def _summarize(run: Run, articles: pd.DataFrame, found: Stories, chains: pd.Data
         model=found.model,
         notes=found.notes,
     )
+
+
+STAGE = Stage(
+    "stories", analyze, needs=("articles",), produces=("article_stories", "chain_articles", "chains")
+)

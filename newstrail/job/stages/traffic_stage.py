@@ -4,6 +4,7 @@ from duckdb import DuckDBPyConnection
 
 from newstrail.job.analysis_run import Run
 from newstrail.job.breakdowns import MEASURES, break_down, daily_visits, read_groups
+from newstrail.job.stage import Stage
 from newstrail_analytics.segments.segments_summary import FEWEST_VISITS
 from newstrail_analytics.traffic.traffic_summary import MOST_GROUPS, Goal, Traffic
 
@@ -32,8 +33,11 @@ def analyze(run: Run) -> Traffic:
 
 def _goals(db: DuckDBPyConnection) -> list[Goal]:
     rows = db.sql(
-        f"""SELECT name, count(DISTINCT visit_id) AS visits FROM events WHERE type = 'goal' AND name NOT NULL
+        f"""SELECT name, count(DISTINCT visit_id) AS visits FROM actions WHERE type = 'goal' AND name NOT NULL
             GROUP BY name HAVING count(DISTINCT coalesce(reader_id, visit_id)) >= {FEWEST_VISITS}
             ORDER BY visits DESC, name LIMIT {MOST_GROUPS}"""
     )
     return [Goal(*row) for row in rows.fetchall()]
+
+
+STAGE = Stage("traffic", analyze, needs=("visits", "actions"))

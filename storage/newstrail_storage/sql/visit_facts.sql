@@ -56,6 +56,7 @@ SELECT
     t.page_views,
     a.content_success,
     CASE WHEN a.age < 0 THEN 0 ELSE a.age END AS posting_duration,
+    CAST(24 * a.age AS FLOAT8) AS article_age_hours,
     l.article_id AS lead_article_id,
     COALESCE(a.category, 'UNK') AS lead_category,
     COALESCE(a.author, 'UNK') AS columnist,

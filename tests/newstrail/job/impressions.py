@@ -4,6 +4,7 @@ import json
 from datetime import datetime, timedelta
 
 from newstrail.job import analyze, runner
+from newstrail.job.stages import diversity_stage, fragmentation_stage
 from newstrail_core.settings import Settings, Site
 from newstrail_storage.store import open_store
 from tests.storage.records import SITE, add, view
@@ -22,7 +23,7 @@ def shown(visit, minutes, items, widget="more", **fields):
 
 
 def run_stages(folder, monkeypatch, records, articles=None, time_zone="UTC"):
-    monkeypatch.setattr(runner, "STAGES", ("fragmentation", "diversity"))
+    monkeypatch.setattr(runner, "STAGES", (fragmentation_stage.STAGE, diversity_stage.STAGE))
     settings = Settings(sites=(Site(SITE, time_zone),))
     store = open_store(folder, settings, create=True)
     add(store, *records)

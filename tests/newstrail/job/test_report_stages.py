@@ -7,8 +7,9 @@ import msgspec
 import pandas as pd
 import pytest
 
-from newstrail.job.analysis_run import Run, Skipped
+from newstrail.job.analysis_run import Run
 from newstrail.job.extract import Scope, extract
+from newstrail.job.stage import Skipped
 from newstrail.job.stages import quality_stage, readership_stage, traffic_stage
 from newstrail_core.periods import Period
 from newstrail_core.settings import Settings, Site

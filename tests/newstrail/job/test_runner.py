@@ -1,7 +1,8 @@
 import pytest
 
 import newstrail
-from newstrail.job.stages import quality_stage
+from newstrail.job import runner
+from newstrail.job.stage import Stage
 from newstrail_core.errors import UserError
 from newstrail_core.settings import Retention, Settings
 from newstrail_storage.store import open_store
@@ -44,7 +45,7 @@ def test_an_interrupted_analysis_leaves_the_last_results(store, monkeypatch):
     def interrupt(run):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(quality_stage, "analyze", interrupt)
+    monkeypatch.setattr(runner, "STAGES", (*runner.STAGES[:-1], Stage("quality", interrupt)))
     with pytest.raises(KeyboardInterrupt):
         analyze(store)
     assert (store.catalog().runs, store.objects.read("report.html")) == (before[0].runs, before[1])

@@ -7,6 +7,7 @@ from newstrail import analyze, import_articles
 from newstrail.demo.newsroom import SITE
 from newstrail.demo.simulation import Simulation
 from newstrail.job import runner
+from newstrail.job.stages import history_stage, segments_stage
 from newstrail_analytics.segments.segments_summary import HistorySummary, SegmentsSummary
 from newstrail_core.settings import Settings
 from newstrail_storage.store import open_store
@@ -16,7 +17,7 @@ from tests.storage.records import add, rows, view
 @pytest.fixture(scope="module", autouse=True)
 def only_these_stages():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(runner, "STAGES", ("segments", "history"))
+        patch.setattr(runner, "STAGES", (segments_stage.STAGE, history_stage.STAGE))
         yield
 
 

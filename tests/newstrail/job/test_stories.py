@@ -6,6 +6,7 @@ import pytest
 
 import newstrail
 from newstrail.job import runner
+from newstrail.job.stages import entities_stage, stories_stage
 from newstrail_analytics.stories.stories_summary import StoriesSummary
 from newstrail_core.settings import Settings
 from newstrail_core.settings.model_settings import ModelSettings
@@ -18,7 +19,7 @@ APRIL = {"inquiry": ["Inquiry blames autopilot for grounded Skagen ferry"], "bee
 
 @pytest.fixture
 def store(tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "STAGES", ("entities", "stories"))
+    monkeypatch.setattr(runner, "STAGES", (entities_stage.STAGE, stories_stage.STAGE))
     store = open_store(tmp_path, Settings(), create=True)
     import_articles(store, pd.concat([news(start="2026-03-25"), news(APRIL, "2026-04-02")]))
     april = (view(f"v-{name}", "2026-04-10T12:00", name) for name in ("bees-0", "chess-0"))
