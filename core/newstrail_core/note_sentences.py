@@ -6,7 +6,7 @@ SENTENCES = {
     ),
     "no_article_words": "No article has a title or a text: add them with `newstrail import articles`.",
     "model_unavailable": "{cause}",
-    "no_widely_read_article": "No article was read in {fewest} visits or more, the fewest that are reported.",
+    "no_widely_read_article": "No article was read by {fewest} people or more, the fewest that are reported.",
     "no_readers_to_compare": (
         "No two readers opened or were recommended articles within a few hours of each other."
     ),

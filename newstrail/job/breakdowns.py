@@ -1,14 +1,16 @@
 """Sums up groups of visits for the report, naming none that could point at a person."""
 
+from typing import Any
+
 from duckdb import DuckDBPyConnection
 
-from newstrail_analytics.segments.segments_summary import FEWEST_VISITS
 from newstrail_analytics.traffic.coverage import days_of
+from newstrail_analytics.traffic.spread import PANELS, Spread
 from newstrail_analytics.traffic.traffic_summary import Group
+from newstrail_core.disclosure import ENOUGH_VISITORS, may_name
 from newstrail_core.periods import Period
 
-PEOPLE = "count(DISTINCT reader_id) + count(*) FILTER (reader_id IS NULL)"
-"""Ten visits by one known reader are still one person."""
+PANEL = f"hash(coalesce(reader_id, visit_id)) % {PANELS}"
 MEASURES = """
     count(*) AS visits,
     sum(page_views) AS page_views,
@@ -28,15 +30,29 @@ def read_groups(db: DuckDBPyConnection, query: str) -> list[Group]:
 
 def break_down(db: DuckDBPyConnection, visits: str, column: str, limit: int) -> list[Group]:
     """A table of visits by one column: the largest groups, then the remainder."""
-    groups = read_groups(
-        db,
+    rows = db.sql(
         f"""WITH named AS (
                 SELECT {column}, {column}::TEXT AS name FROM {visits} GROUP BY ALL
-                HAVING {PEOPLE} >= {FEWEST_VISITS} ORDER BY count(*) DESC, name LIMIT {limit})
-            SELECT name, {MEASURES} FROM {visits} LEFT JOIN named USING ({column})
+                HAVING {may_name("name")} ORDER BY count(*) DESC, name LIMIT {limit})
+            SELECT {ENOUGH_VISITORS}, name, {MEASURES} FROM {visits} LEFT JOIN named USING ({column})
             GROUP BY name ORDER BY name IS NULL, visits DESC, name""",
     )
-    return [g if g.visits >= FEWEST_VISITS else Group(name=None, visits=g.visits) for g in groups]
+    return [
+        Group(**dict(zip(rows.columns[1:], row, strict=True))) if enough else Group(name=None, visits=row[1])
+        for enough, *row in rows.fetchall()
+    ]
+
+
+def spreads(db: DuckDBPyConnection, visits: str, column: str, period: Period) -> dict[Any, Spread]:
+    """The visits for each value of a column that has few. `visits` has `day` and both ids."""
+    days = {day: place for place, day in enumerate(days_of(period))}
+    found: dict[Any, Spread] = {}
+    cells = db.sql(f"SELECT {column}, day::DATE, {PANEL}, count(*) FROM {visits} GROUP BY ALL")
+    for value, day, panel, count in cells.fetchall():
+        spread = found.setdefault(value, Spread([0] * len(days), [0] * PANELS))
+        spread.days[days[day]] += count
+        spread.panels[panel] += count
+    return found
 
 
 def daily_visits(db: DuckDBPyConnection, visits: str, period: Period) -> list[int]:

@@ -3,17 +3,17 @@
 from msgspec.structs import replace
 
 from newstrail.job.analysis_run import Run
-from newstrail.job.breakdowns import MEASURES, PEOPLE, break_down, daily_visits, read_groups
+from newstrail.job.breakdowns import MEASURES, break_down, daily_visits, read_groups
 from newstrail.job.stage import Skipped, Stage
-from newstrail_analytics.segments.segments_summary import FEWEST_VISITS
 from newstrail_analytics.traffic.traffic_summary import Article, Group, Readership, Story
+from newstrail_core.disclosure import ENOUGH_PEOPLE, EVIDENCE, FEWEST_PEOPLE
 
 TOP_ARTICLES = 25
 TOP_STORIES = 5
 TOP_STORYLINES = 10
 PER_STORY = 5
 """Articles, sources and segments named for each story."""
-SHOWN = f"HAVING {PEOPLE} >= {FEWEST_VISITS} ORDER BY visits DESC, name"
+SHOWN = f"HAVING {ENOUGH_PEOPLE} ORDER BY visits DESC, name"
 
 
 def analyze(run: Run) -> Readership:
@@ -32,7 +32,7 @@ def analyze(run: Run) -> Readership:
     )
     run.db.execute("DROP TABLE reads; DROP TABLE IF EXISTS story_reads; DROP TABLE IF EXISTS story_visits")
     if not readership.articles and not readership.stories:
-        raise Skipped("no_widely_read_article", fewest=FEWEST_VISITS)
+        raise Skipped("no_widely_read_article", fewest=FEWEST_PEOPLE)
     return readership
 
 
@@ -44,7 +44,7 @@ def _most_read(run: Run, reads: str, limit: int) -> list[Group]:
             leaders AS (SELECT name FROM named GROUP BY 1 ORDER BY count(*) DESC, name LIMIT {2 * limit})
             SELECT name, {MEASURES}
             FROM named JOIN leaders USING (name)
-            JOIN (SELECT visit_id, reader_id, conversions, paywall_stops FROM visits) USING (visit_id)
+            JOIN (SELECT visit_id, {EVIDENCE}, conversions, paywall_stops FROM visits) USING (visit_id)
             GROUP BY name {SHOWN} LIMIT {limit}""",
     )
 

@@ -5,8 +5,8 @@ from duckdb import DuckDBPyConnection
 from newstrail.job.analysis_run import Run
 from newstrail.job.breakdowns import MEASURES, break_down, daily_visits, read_groups
 from newstrail.job.stage import Stage
-from newstrail_analytics.segments.segments_summary import FEWEST_VISITS
 from newstrail_analytics.traffic.traffic_summary import MOST_GROUPS, Goal, Traffic
+from newstrail_core.disclosure import ENOUGH_PEOPLE, EVIDENCE, FEWEST_PEOPLE
 
 COLUMNS = ("channel", "source", "reader_status", "lead_category", "device", "country")
 
@@ -24,7 +24,7 @@ def analyze(run: Run) -> Traffic:
         identified_visits=identified,
         daily_visits=daily_visits(db, "visits", run.period),
         hourly_visits=[hours.get(hour, 0) for hour in range(24)]
-        if total.visits >= 24 * FEWEST_VISITS
+        if total.visits >= 24 * FEWEST_PEOPLE
         else [],
         breakdowns={column: break_down(db, "visits", column, MOST_GROUPS) for column in COLUMNS},
         goals=_goals(db),
@@ -33,9 +33,10 @@ def analyze(run: Run) -> Traffic:
 
 def _goals(db: DuckDBPyConnection) -> list[Goal]:
     rows = db.sql(
-        f"""SELECT name, count(DISTINCT visit_id) AS visits FROM actions WHERE type = 'goal' AND name NOT NULL
-            GROUP BY name HAVING count(DISTINCT coalesce(reader_id, visit_id)) >= {FEWEST_VISITS}
-            ORDER BY visits DESC, name LIMIT {MOST_GROUPS}"""
+        f"""SELECT name, count(*) AS visits
+            FROM (SELECT DISTINCT name, visit_id FROM actions WHERE type = 'goal' AND name NOT NULL)
+            JOIN (SELECT visit_id, {EVIDENCE} FROM visits) USING (visit_id)
+            GROUP BY name HAVING {ENOUGH_PEOPLE} ORDER BY visits DESC, name LIMIT {MOST_GROUPS}"""
     )
     return [Goal(*row) for row in rows.fetchall()]
 

@@ -31,7 +31,7 @@ def running(tmp_path):
 
 
 def views(prefix, count, **fields):
-    return [view(f"{prefix}{n}", **fields) for n in range(count)]
+    return [view(f"{prefix}{n}", **{"reader_id": f"reader-{prefix}{n}"} | fields) for n in range(count)]
 
 
 def test_traffic_adds_up_engagement_and_conversions_by_source(running):
@@ -123,7 +123,7 @@ def test_a_story_counts_each_visit_once_and_only_its_own_reading(running):
 
 
 def test_readership_is_skipped_when_no_article_has_enough_visits(running):
-    with running(views("v", 9)) as run, pytest.raises(Skipped, match="10 visits"):
+    with running(views("v", 9)) as run, pytest.raises(Skipped, match="10 people"):
         readership_stage.analyze(run)
 
 
