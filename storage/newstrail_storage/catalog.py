@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -42,6 +42,10 @@ class Import(Struct, frozen=True):
     id: str
     files: list[str]
     imported_at: int
+    details: dict[str, Any] = {}
+    """What the importer wants to know of it later."""
+    finished: bool = True
+    """False from its listing until its records are stored, and so after a kill."""
 
 
 class Versioned(Struct):
@@ -52,9 +56,11 @@ class Versioned(Struct):
 
 
 class Catalog(Versioned):
-    FOLDERS: ClassVar = ("articles", "results")
+    FOLDERS: ClassVar = ("articles", "results", "totals")
 
     articles: list[StoredFile] = []
+    kept_totals: list[StoredFile] = []
+    """Totals of expired days, which cannot be rebuilt. Files are only ever added."""
     runs: list[PublishedRun] = []
     """In the order of publishing."""
     imports: list[Import] = []
@@ -67,6 +73,7 @@ class Catalog(Versioned):
 
     def files(self) -> Iterator[StoredFile]:
         yield from self.articles
+        yield from self.kept_totals
         for run in self.runs:
             yield run.summary
             yield from run.tables.values()
@@ -76,6 +83,7 @@ class Catalog(Versioned):
         if files.intersection(self.articles):
             self.articles = [file for file in self.articles if file not in files]
             self.cursors = {}
+        self.kept_totals = [file for file in self.kept_totals if file not in files]
         self.runs = [
             msgspec.structs.replace(
                 run, tables={name: file for name, file in run.tables.items() if file not in files}
@@ -156,6 +164,14 @@ def intact(objects: ObjectStore, files: Sequence[F], *, thorough: bool = False) 
                 "%s/%s is damaged and left out: run `newstrail check`.", objects.location, stored.name
             )
     return sound
+
+
+def verified(objects: ObjectStore, files: Sequence[StoredFile]) -> list[Path]:
+    """The files' paths. Damage is refused, since an answer without the file would be wrong."""
+    for stored in files:
+        if not is_intact(objects, stored):
+            raise UserError(f"{objects.location}/{stored.name} is damaged: run `newstrail check`.")
+    return [objects.path(stored.name) for stored in files]
 
 
 def unlisted(objects: ObjectStore, folders: Iterable[str], listed: Iterable[StoredFile]) -> list[str]:

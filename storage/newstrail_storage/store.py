@@ -2,11 +2,13 @@
 
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
@@ -110,11 +112,24 @@ class Store:
             define(db, views, self.objects, self.catalog(), self.time_zones(), of_site=of_site)
             yield db
 
-    def add_import(self, file_names: Sequence[str], tables: Iterable[pa.Table]) -> tuple[str, Ledger]:
-        """Stores tables of records, all or nothing. An import that adds nothing is not listed."""
+    def add_import(
+        self,
+        file_names: Sequence[str],
+        tables: Iterable[pa.Table],
+        *,
+        details: Mapping[str, Any] | None = None,
+        replaces: Collection[str] = (),
+    ) -> tuple[str, Ledger]:
+        """Stores tables of records and undoes the imports that they replace, all or nothing.
+
+        `details` and `replaces` are read after the last table, so the importer may fill them as it reads.
+        """
         entry = Import(uuid.uuid4().hex[:8], list(file_names), time.time_ns() // 1_000_000)
         with self.objects.scratch() as scratch:
             _stage(entry, tables, scratch / "import.parquet")
+            entry = replace(entry, details=msgspec.json.decode(msgspec.json.encode(dict(details or {}))))
+            for import_id in replaces:
+                self.undo_import(import_id)
             # Listed first, so that whatever a kill leaves in place can be undone.
             with self._editing() as catalog:
                 catalog.imports.append(entry)
@@ -122,6 +137,7 @@ class Store:
         if not ledger.stored and not ledger.rejected and not ledger.pending:
             with self._editing() as catalog:
                 catalog.imports.remove(entry)
+        self._events_changed()
         return entry.id, ledger
 
     def undo_import(self, import_id: str, dry_run: bool = False) -> Removal:
@@ -131,6 +147,7 @@ class Store:
         if not dry_run:
             with self._editing() as catalog:
                 catalog.imports = [entry for entry in catalog.imports if entry.id != import_id]
+            self._events_changed()
         return removal
 
     def upsert_articles(self, table: pa.Table, cursor: tuple[str, str] | None = None) -> ArticleCounts:
@@ -187,6 +204,7 @@ class Store:
             removal.rows |= privacy.erase_from_results(self.objects, catalog, erased, dry_run=False)
             catalog.erasures_applied = sorted(waiting.union(catalog.erasures_applied))
         self.warehouse.refresh(catalog)
+        self._events_changed()
         return removal
 
     def expire(self, dry_run: bool = False) -> Removal:
@@ -194,6 +212,8 @@ class Store:
         if self.settings.retention.days is None:
             return Removal()
         before = datetime.now(UTC).date() - timedelta(self.settings.retention.days)
+        if not dry_run:
+            self._before_expiry(before)
         removal = self.warehouse.expire(before, dry_run=dry_run)
         if dry_run:
             with self.objects.reading():
@@ -204,7 +224,28 @@ class Store:
             if removal.rows.get("events"):
                 catalog.expired_before = max(before, catalog.expired_before or before)
         self.warehouse.refresh(catalog)
+        self._events_changed()
         return removal
+
+    def require_whole(self, start: datetime, end: datetime) -> None:
+        """Refuses a window of naive UTC of which events have expired."""
+        before = self.catalog().expired_before
+        if before and start.date() < before:
+            raise UserError(
+                f"Events before {before} have expired, so earlier results are kept as they are: "
+                "`newstrail report` shows them."
+            )
+
+    def keep_totals(self, file: Path) -> None:
+        """Stores a scratch file with the totals of days that are about to expire."""
+        with self._editing() as catalog:
+            catalog.kept_totals.append(store_file(self.objects, "totals", file))
+
+    def _before_expiry(self, before: date) -> None:
+        """Called while the events of earlier UTC days are still there."""
+
+    def _events_changed(self) -> None:
+        """Called, with no lock held, at the end of whatever adds or removes events."""
 
     def check(self, *, repair: bool) -> list[str]:
         """The files whose checksum is wrong. `repair` gives them up."""

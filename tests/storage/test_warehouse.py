@@ -91,9 +91,10 @@ def test_a_damaged_file_is_named_and_the_rest_goes_on(store, caplog, damage):
     file = store.objects.path(name)
     file.write_bytes(damage(file.read_bytes())) if damage else file.unlink()
     add(store, later)
-    assert event_ids(store) == ids_of(sound, later)
-    assert name in caplog.text
+    with pytest.raises(UserError, match=name):
+        event_ids(store)
     assert store.check(repair=True) == [name]
+    assert event_ids(store) == ids_of(sound, later)
     assert store.check(repair=False) == []
     assert balanced_ledger(store).lost == 1
 

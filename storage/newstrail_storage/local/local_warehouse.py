@@ -63,7 +63,7 @@ class LocalWarehouse:
                 ) from None
 
     def extract(self, start: datetime, end: datetime) -> AbstractContextManager[Extract]:
-        return snapshot(self._folder, start.date(), end.date(), thorough=True)
+        return snapshot(self._folder, start.date(), end.date())
 
     def sites(self) -> list[str]:
         manifest, pending = read_state(self._folder)

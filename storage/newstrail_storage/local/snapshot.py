@@ -6,11 +6,11 @@ from datetime import date
 
 import pyarrow as pa
 
-from newstrail_storage.catalog import intact
+from newstrail_storage.catalog import verified
 from newstrail_storage.duck import connect
 from newstrail_storage.erased import read_erased
 from newstrail_storage.local.local_loading import Sifted, parse_segments, sift
-from newstrail_storage.local.manifest import TABLES, Manifest, paths, read_manifest
+from newstrail_storage.local.manifest import TABLES, Manifest, read_manifest
 from newstrail_storage.local.spool import list_segments, read_segment
 from newstrail_storage.objects import Folder
 from newstrail_storage.warehouse import Extract, Ledger
@@ -30,16 +30,13 @@ def read_state(folder: Folder) -> tuple[Manifest, Sifted]:
 
 
 @contextmanager
-def snapshot(
-    folder: Folder, first: date = date.min, last: date = date.max, *, thorough: bool = False
-) -> Iterator[Extract]:
+def snapshot(folder: Folder, first: date = date.min, last: date = date.max) -> Iterator[Extract]:
     """The files stay in place until the block ends."""
     with folder.reading():
         manifest, sifted = read_state(folder)
         files, pending = {}, {}
         for table in TABLES:
-            parts = intact(folder, manifest.select(table, first, last), thorough=thorough)
-            files[table] = paths(folder, parts)
+            files[table] = verified(folder, manifest.select(table, first, last))
             if new := [rows for partition, rows in sifted.partitions.items() if partition.table == table]:
                 pending[str(table)] = pa.concat_tables(new)
         yield Extract(files["events"], files["rejects"], pending)
