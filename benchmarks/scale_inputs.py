@@ -13,7 +13,7 @@ from newstrail.demo.simulation import Simulation
 from newstrail_storage.duck import literal
 from newstrail_storage.store import open_store
 
-EVENTS_PER_VISIT = 6.3
+EVENTS_PER_VISIT = 5.2
 TRUTH = ["story", "storyline", "appeal"]
 
 

@@ -1,225 +1,162 @@
-"""The simulated site's readers: their types, and when and from where they visit."""
+"""The simulated site's readers, who come and go, and the visits that they begin on a day."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import date
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from newstrail.demo.newsroom import CATEGORIES
+from newstrail.demo.chance import Flags, Floats, Ints, draw, lasting_luck
+from newstrail.demo.reader_types import CHANNELS, DEVICES, STATUSES, amounts, hours, tastes
+from newstrail.demo.shelf import Shelf
 
-# source: (channel, referrer)
-SOURCES = {
-    "direct": ("direct", None),
-    "gmail": ("email", "https://mail.google.com/"),
-    "google": ("search", "https://www.google.com/"),
-    "bing": ("search", "https://www.bing.com/"),
-    "twitter": ("social", "https://t.co/"),
-    "facebook": ("social", "https://m.facebook.com/"),
-    "instagram": ("social", "https://l.instagram.com/"),
-    "chatgpt": ("ai", "https://chatgpt.com/"),
-    "cityguide.example": ("referral", "https://cityguide.example/"),
-}
-_SAFARI = "AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.0"
-USER_AGENTS = {
-    "mobile": f"Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) {_SAFARI} Mobile/15E148 Safari/604.1",
-    "tablet": f"Mozilla/5.0 (iPad; CPU OS 18_0 like Mac OS X) {_SAFARI} Mobile/15E148 Safari/604.1",
-    "desktop": "Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:140.0) Gecko/20100101 Firefox/140.0",
-    "bot": "Mozilla/5.0 (compatible; ExampleBot/2.1; +https://crawler.example/bot)",
-}
-DEVICES = tuple(USER_AGENTS)
-CITIES = {
-    "London": "GB",
-    "Manchester": "GB",
-    "Glasgow": "GB",
-    "Bristol": "GB",
-    "Dublin": "IE",
-    "Boston": "US",
-}
-STATUSES = ("anonymous", "registered", "subscriber")
 BOT_SHARE = 0.03
-WEEKEND_DIP = 0.7
+MAX_ARTICLES_PER_VISIT = 9
+# These four give a real portal's spread of loyalty; `benchmarks/realism.py` measures it.
+_RATE_SHAPE = 0.2
+_VISITS_PER_PLACE = 2.7
+"""In a month. A place in the audience keeps its rate of visits, and passes from reader to reader."""
+_TENURE_DAYS = 55
+_LOYAL_RATE = 4
+"""From this many times the mean rate, a reader comes directly and signs in more often."""
+_WEEKDAY_RHYTHM = (1.2, 1.17, 1.15, 1.12, 1.04, 0.63, 0.69)
+_DAILY_SWING = 0.16
+_SOURCE_SWINGS = np.select([CHANNELS == "social", CHANNELS == "referral"], [0.2, 0.35], 0.07)
+_OFFICE_HOURS = np.where((np.arange(24) >= 9) & (np.arange(24) < 18), 2.2, 1)
+_DESKTOP_AT_WEEKENDS = 0.6
+_USUAL_SOURCE = 0.5
+"""How often a reader arrives by their own usual way."""
+_HOME_PAGE_ONLY = 0.2
+"""Of direct visits."""
+_ARCHIVE_SEEKERS = 0.14
+"""Of visits from search and assistants: they ask for a subject, however old the article."""
+_READING_ON = np.select([CHANNELS == "direct", CHANNELS == "email"], [1.7, 1.1], 0.65)
+_CONSENT = np.array([0.4, 0.85, 0.95])
+"""By status."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReaderType:
-    """Mappings are relative weights. What they leave out still happens, now and then."""
+@dataclass(frozen=True)
+class Visits:
+    """Each attribute has an entry for each visit. Most are positions in the tables of `reader_types`."""
 
-    name: str
-    share: float
-    peak_hour: float
-    weekend: float
-    """Visits on a Saturday or Sunday, relative to a weekday."""
-    interests: Mapping[str, float]
-    sources: Mapping[str, float]
-    devices: Mapping[str, float]
-    cities: Mapping[str, float]
-    statuses: Mapping[str, float]
-    articles_per_visit: float
-    seconds_per_article: float
-    patience_hours: float
-    """The age at which an article has lost most of its pull."""
-    visits_per_month: float
-    consent: float
-    newcomer: bool = False
-    """Appears only in the second half of the months."""
+    reader: Ints
+    kind: Ints
+    device: Ints
+    city: Ints
+    status: Ints
+    consents: Flags
+    variant: Ints
+    desk: Ints
+    """The reader's favourite, as is `category`."""
+    category: Ints
+    source: Ints
+    hour: Ints
+    depth: Ints
+    lead: Ints
+    """The first article's place on the shelf; it is not opened where `depth` is 0."""
 
+    def __len__(self) -> int:
+        return len(self.reader)
 
-READER_TYPES = (
-    ReaderType(
-        name="morning briefing",
-        share=0.24,
-        peak_hour=7.5,
-        weekend=0.4,
-        interests={"Politics": 7, "Business": 2},
-        sources={"gmail": 6, "direct": 3},
-        devices={"mobile": 7, "desktop": 2},
-        cities={"London": 7, "Bristol": 1},
-        statuses={"subscriber": 7, "registered": 2},
-        articles_per_visit=3.0,
-        seconds_per_article=60,
-        patience_hours=14,
-        visits_per_month=8,
-        consent=0.8,
-    ),
-    ReaderType(
-        name="evening sports",
-        share=0.24,
-        peak_hour=20.5,
-        weekend=1.6,
-        interests={"Sports": 1},
-        sources={"twitter": 8, "google": 1},
-        devices={"mobile": 1},
-        cities={"Manchester": 6, "Glasgow": 3},
-        statuses={"anonymous": 8, "registered": 1},
-        articles_per_visit=1.4,
-        seconds_per_article=25,
-        patience_hours=8,
-        visits_per_month=4,
-        consent=0.35,
-    ),
-    ReaderType(
-        name="office search",
-        share=0.22,
-        peak_hour=13,
-        weekend=0.15,
-        interests={"Business": 6, "Technology": 3},
-        sources={"google": 7, "bing": 2},
-        devices={"desktop": 1},
-        cities={"London": 5, "Dublin": 4},
-        statuses={"anonymous": 1},
-        articles_per_visit=1.15,
-        seconds_per_article=40,
-        patience_hours=500,
-        visits_per_month=1.5,
-        consent=0.2,
-    ),
-    ReaderType(
-        name="column followers",
-        share=0.16,
-        peak_hour=17,
-        weekend=1.0,
-        interests={"Opinion": 8, "Politics": 1},
-        sources={"facebook": 7, "twitter": 2},
-        devices={"tablet": 6, "mobile": 3},
-        cities={"Glasgow": 5, "London": 2},
-        statuses={"registered": 7, "subscriber": 2},
-        articles_per_visit=1.8,
-        seconds_per_article=120,
-        patience_hours=40,
-        visits_per_month=6,
-        consent=0.6,
-    ),
-    ReaderType(
-        name="weekend culture",
-        share=0.14,
-        peak_hour=11,
-        weekend=5.0,
-        interests={"Culture": 8, "Health": 1},
-        sources={"instagram": 5, "cityguide.example": 3, "direct": 1},
-        devices={"mobile": 4, "tablet": 3, "desktop": 2},
-        cities={"Bristol": 6, "London": 2},
-        statuses={"anonymous": 4, "registered": 2, "subscriber": 3},
-        articles_per_visit=4.0,
-        seconds_per_article=80,
-        patience_hours=100,
-        visits_per_month=3,
-        consent=0.5,
-    ),
-    ReaderType(
-        name="late-night assistant users",
-        share=0.14,
-        peak_hour=1,
-        weekend=1.0,
-        interests={"Health": 7, "Technology": 2},
-        sources={"chatgpt": 8, "google": 1},
-        devices={"desktop": 6, "mobile": 3},
-        cities={"Boston": 1},
-        statuses={"anonymous": 1},
-        articles_per_visit=1.2,
-        seconds_per_article=30,
-        patience_hours=300,
-        visits_per_month=2,
-        consent=0.2,
-        newcomer=True,
-    ),
-)
+    @property
+    def is_bot(self) -> Flags:
+        """Whether a crawler made the visit."""
+        return self.device == DEVICES.index("bot")
 
+    def take(self, rows: Ints | Flags) -> Self:
+        """Some of the visits."""
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-def trait(name: str) -> NDArray[np.float64]:
-    """One number for each reader type."""
-    return np.array([getattr(kind, name) for kind in READER_TYPES], dtype=float)
-
-
-def tastes(name: str, options: Sequence[str], stray: float = 0.1) -> NDArray[np.float64]:
-    """Probabilities, by reader type and option. A `stray` share of choices ignores the type."""
-    weights = np.array([[getattr(kind, name).get(option, 0) for option in options] for kind in READER_TYPES])
-    return (1 - stray) * weights / weights.sum(axis=1, keepdims=True) + stray / len(options)
-
-
-def draw(
-    weights: NDArray[np.float64], rows: NDArray[np.int64], rng: np.random.Generator
-) -> NDArray[np.int64]:
-    """For each of `rows`, a column drawn in proportion to that row's weights."""
-    cumulative = weights.cumsum(axis=1)
-    ladder = cumulative / cumulative[:, -1:] + np.arange(len(weights))[:, None]
-    return np.searchsorted(ladder.ravel(), rows + rng.random(len(rows))) - rows * weights.shape[1]
+    def plus(self, other: Self) -> Self:
+        """These visits, then the others."""
+        return type(self)(*(np.r_[getattr(self, f.name), getattr(other, f.name)] for f in fields(self)))
 
 
 class Audience:
-    """A fixed population. Each attribute is an array with one entry for each reader."""
+    """A reader's lasting traits follow from their number, so that only the rates of visits are stored."""
 
-    def __init__(self, visits_per_month: int, rng: np.random.Generator) -> None:
+    def __init__(self, visits_per_month: int, habit_strength: float, seed: int) -> None:
+        self.habit_strength, self._seed = habit_strength, seed
         self._visits_per_day = visits_per_month / 30.4
-        self._sizes = np.ceil(visits_per_month * trait("share") / trait("visits_per_month")).astype(int)
-        self.kind = np.repeat(np.arange(len(READER_TYPES)), self._sizes)
-        self.is_bot = rng.random(len(self.kind)) < BOT_SHARE
-        devices = draw(tastes("devices", DEVICES[:-1]), self.kind, rng)
-        self.device = np.where(self.is_bot, DEVICES.index("bot"), devices)
-        self.city = draw(tastes("cities", list(CITIES), stray=0.25), self.kind, rng)
-        self.status = draw(tastes("statuses", STATUSES), self.kind, rng)
-        self.consents = ~self.is_bot & (rng.random(len(self.kind)) < trait("consent")[self.kind])
-        self.variant = rng.integers(2, size=len(self.kind))
-        self._phases = rng.uniform(0, 2 * np.pi, (len(READER_TYPES), len(CATEGORIES)))
+        places = int(visits_per_month / _VISITS_PER_PLACE) + 1
+        self._rates = np.random.default_rng(seed).gamma(_RATE_SHAPE, 1 / _RATE_SHAPE, places)
+        self._ladder = self._rates.cumsum()
 
-    def visitors(
-        self, day: date, busy: float, newcomers: float, rng: np.random.Generator
-    ) -> NDArray[np.int64]:
-        """The reader behind each of the day's visits. Some readers come far more often than others.
+    def volume(self, day: date, rng: np.random.Generator) -> int:
+        """How many visits the day has."""
+        swing = rng.lognormal(-(_DAILY_SWING**2) / 2, _DAILY_SWING)
+        return int(rng.poisson(self._visits_per_day * _WEEKDAY_RHYTHM[day.weekday()] * swing))
 
-        `busy` scales everybody's visits, and `newcomers` those of the type that arrives late.
-        """
-        weekend = trait("weekend") * WEEKEND_DIP
-        rhythm = (weekend if day.weekday() >= 5 else 1) * 7 / (5 + 2 * weekend)
-        present = busy * np.where(trait("newcomer"), newcomers, 1)
-        visits = rng.poisson(self._visits_per_day * trait("share") * rhythm * present)
-        kinds = np.repeat(np.arange(len(READER_TYPES)), visits)
-        firsts = self._sizes.cumsum() - self._sizes
-        return firsts[kinds] + (self._sizes[kinds] * rng.random(len(kinds)) ** 1.5).astype(int)
-
-    def interests(self, days_in: int) -> NDArray[np.float64]:
-        """Weights by reader type and category, which swing slowly over a year."""
-        return tastes("interests", CATEGORIES) * np.exp(
-            0.5 * np.sin(self._phases + days_in * 2 * np.pi / 365)
+    def visits(self, day: date, count: int, shelf: Shelf, rng: np.random.Generator) -> Visits:
+        """Who comes, from where, at what hour and to which article."""
+        strength = self.habit_strength
+        reader, loyal = self._visitors(day, count, rng)
+        kind, device = self._kind_and_device(reader)
+        statuses = _for_casual_and_loyal(tastes("statuses", strength), np.array([1, 2, 3]))
+        status = draw(statuses, 2 * kind + loyal, self._luck(reader, 2))
+        desk = draw(tastes("desks", 0.5 + strength / 2), kind, self._luck(reader, 3))
+        category = draw(shelf.sections.shares_by_desk, desk, self._luck(reader, 4))
+        source = self._sources(day, reader, 2 * kind + loyal, rng)
+        by_hour = np.stack([hours(strength), hours(strength) * _OFFICE_HOURS], axis=1).reshape(-1, 24)
+        at_work = (device == DEVICES.index("desktop")) & (day.weekday() < 5)
+        hour = draw(by_hour, 2 * kind + at_work, rng.random(count))
+        searched = np.isin(CHANNELS, ["search", "ai"])[source] & (rng.random(count) < _ARCHIVE_SEEKERS)
+        return Visits(
+            reader=reader,
+            kind=kind,
+            device=np.where(self._luck(reader, 5) < BOT_SHARE, DEVICES.index("bot"), device),
+            city=draw(tastes("cities", strength), kind, self._luck(reader, 6)),
+            status=status,
+            consents=self._luck(reader, 7) < _CONSENT[status],
+            variant=(self._luck(reader, 8) < 0.5).astype(int),
+            desk=desk,
+            category=category,
+            source=source,
+            hour=hour,
+            depth=self._depths(kind, source, status, rng),
+            lead=shelf.first_articles(hour, searched, desk, category, rng),
         )
+
+    def _luck(self, ids: Ints, trait: int) -> Floats:
+        return lasting_luck(ids, 100 * self._seed + trait)
+
+    def _kind_and_device(self, reader: Ints) -> tuple[Ints, Ints]:
+        kind = draw(amounts("share")[None], np.zeros_like(reader), self._luck(reader, 0))
+        return kind, draw(tastes("devices", self.habit_strength), kind, self._luck(reader, 1))
+
+    def _visitors(self, day: date, count: int, rng: np.random.Generator) -> tuple[Ints, Flags]:
+        """The reader behind each visit, and whether that is a loyal one."""
+        weekend = day.weekday() >= 5
+        candidates = 3 * count if weekend else count
+        place = np.searchsorted(self._ladder, np.sort(rng.random(candidates)) * self._ladder[-1])
+        rate = self._rates[place]
+        tenure = _TENURE_DAYS * np.sqrt(0.1 + rate / _LOYAL_RATE) * (0.1 - np.log1p(-self._luck(place, 9)))
+        turn = ((day - date(1900, 1, 1)).days / tenure + self._luck(place, 10)).astype(int)
+        reader = turn * len(self._rates) + place
+        if weekend:
+            kind, device = self._kind_and_device(reader)
+            keen = amounts("weekend", self.habit_strength)[kind]
+            keen *= np.where(device == DEVICES.index("desktop"), _DESKTOP_AT_WEEKENDS, 1)
+            kept = np.argsort(rng.exponential(size=candidates) / keen)[:count]
+            reader, rate = reader[kept], rate[kept]
+        return reader, rate > _LOYAL_RATE
+
+    def _sources(self, day: date, reader: Ints, row: Ints, rng: np.random.Generator) -> Ints:
+        """Each source has good and bad days, social networks most of all."""
+        swings = np.random.default_rng([self._seed, day.toordinal(), 1]).lognormal(0, _SOURCE_SWINGS)
+        own_way = np.where(np.isin(CHANNELS, ["direct", "email"]), 2, 1)
+        weights = _for_casual_and_loyal(tastes("sources", self.habit_strength) * swings, own_way)
+        as_usual = rng.random(len(reader)) < _USUAL_SOURCE
+        return draw(weights, row, np.where(as_usual, self._luck(reader, 11), rng.random(len(reader))))
+
+    def _depths(self, kind: Ints, source: Ints, status: Ints, rng: np.random.Generator) -> Ints:
+        more = (amounts("articles_per_visit", self.habit_strength)[kind] - 1) * _READING_ON[source]
+        more *= np.where(status == STATUSES.index("subscriber"), 1.3, 1)
+        depth = np.minimum(rng.geometric(1 / (1 + more)), MAX_ARTICLES_PER_VISIT)
+        return depth * ~((CHANNELS == "direct")[source] & (rng.random(len(kind)) < _HOME_PAGE_ONLY))
+
+
+def _for_casual_and_loyal(weights: Floats, loyal_leaning: Ints) -> Floats:
+    """Two rows for each reader type."""
+    leaning = np.sqrt(loyal_leaning)
+    return np.stack([weights / leaning, weights * leaning], axis=1).reshape(-1, weights.shape[1])

@@ -1,128 +1,88 @@
-"""One day of simulated browsing: who opens which article, and what the widget recommends there."""
+"""One day of simulated browsing: what each visit reads after its first article, and what the widget shows."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from newstrail.demo.audience import READER_TYPES, SOURCES, Audience, draw, tastes, trait
+from newstrail.demo.audience import MAX_ARTICLES_PER_VISIT, Visits
+from newstrail.demo.chance import Flags, Ints
+from newstrail.demo.reader_types import amounts
+from newstrail.demo.shelf import DAY_MS, HOUR_MS, LIST_LENGTH, Shelf
 
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
-
-HOUR_MS = 3_600_000
-DAY_MS = 24 * HOUR_MS
 VARIANTS = ("editorial", "personalized")
-FOLLOW_RATES = np.array([0.15, 0.4])
+FOLLOW_RATES = np.array([0.15, 0.3])
 """By variant: how often a reader who sees the widget and reads on does so through it."""
-LIST_LENGTH = 5
-SHORTLIST_LENGTH = 12
 WIDGET_SCROLL_DEPTH = 50
-MAX_ARTICLES_PER_VISIT = 9
-
-
-@dataclass(frozen=True)
-class Shelf:
-    """The articles that readers can still find. Times are milliseconds from the day's start."""
-
-    number: Ints
-    published: Ints
-    category: Ints
-    appeal: Floats
-
-    def pull(self, patience_hours: Floats) -> Floats:
-        """By patience, hour and article. An article has none until the hour after its publication."""
-        age = np.arange(24)[:, None] - self.published / HOUR_MS
-        return (age >= 0) * self.appeal / (1 + np.abs(age) / patience_hours[:, None, None]) ** 2
-
-
-@dataclass(frozen=True)
-class Visits:
-    reader: Ints
-    source: Ints
-    start: Ints
+_TRIES_FOR_AN_UNREAD_ARTICLE = 4
+_LEAD_IN_MS = 10_000
+_PAGE_TURN_MS = 5000
 
 
 @dataclass(frozen=True)
 class Views:
-    """Article views, visit by visit, in the order of reading."""
+    """Article views, visit by visit, in the order of reading. Times are from the day's start."""
 
+    visit_start: Ints
+    """For each visit, not each view."""
     visit: Ints
     article: Ints
     time: Ints
     engaged_ms: Ints
     scroll_depth: Ints
-    saw_widget: NDArray[np.bool_]
+    saw_widget: Flags
     recommended: Ints
     """A row of articles for each view."""
     clicked_rank: Ints
     """From 1; 0 without a click."""
 
 
-def browse(
-    audience: Audience, readers: Ints, shelf: Shelf, interests: Floats, rng: np.random.Generator
-) -> tuple[Visits, Views]:
-    kinds = audience.kind[readers]
-    depths = np.minimum(1 + rng.poisson(trait("articles_per_visit")[kinds] - 1), MAX_ARTICLES_PER_VISIT)
-    visit = np.repeat(np.arange(len(readers)), depths)
-    seconds = trait("seconds_per_article")[kinds[visit]] * rng.lognormal(-0.2, 0.6, len(visit))
+def browse(visits: Visits, shelf: Shelf, habit_strength: float, rng: np.random.Generator) -> Views:
+    """Follows each visit from its first article to its last."""
+    visit = np.repeat(np.arange(len(visits)), visits.depth)
+    seconds = amounts("seconds_per_article", habit_strength)[visits.kind[visit]]
+    seconds *= rng.lognormal(-0.4, 0.9, len(visit))
     engaged_ms = (1000 * seconds.clip(2, 300)).astype(int)
-    start, time = _schedule(kinds, depths, engaged_ms + 5000, rng)
+    start, time = _schedule(visits, engaged_ms + _PAGE_TURN_MS, rng)
 
-    demand = _demand(shelf, interests)
-    hour, variant = time // HOUR_MS, audience.variant[readers[visit]]
-    row = kinds[visit] * 24 + hour
-    chosen = draw(demand, row, rng)
-    recommended = np.where(variant[:, None], _personalized(demand, row, rng), _editorial(shelf)[hour])
-
+    hour, variant = visits.hour[visit], visits.variant[visit]
+    lists = shelf.personalized_lists(rng)
+    personalized = lists[visits.desk[visit], hour, rng.integers(lists.shape[2], size=len(visit))]
+    recommended = np.where(variant[:, None], personalized, shelf.editorial_lists()[hour])
     scroll_depth = (25 * np.log(seconds / 5) + rng.normal(0, 20, len(visit))).clip(5, 100).astype(int)
     saw_widget = scroll_depth >= WIDGET_SCROLL_DEPTH
     reads_on = np.diff(visit, append=-1) == 0
-    clicks = np.flatnonzero(saw_widget & reads_on & (rng.random(len(visit)) < FOLLOW_RATES[variant]))
-    rank = np.zeros(len(visit), dtype=int)
-    rank[clicks] = np.minimum(rng.geometric(0.45, len(clicks)), LIST_LENGTH)
-    chosen[clicks + 1] = recommended[clicks, rank[clicks] - 1]
+    clicks = saw_widget & reads_on & (rng.random(len(visit)) < FOLLOW_RATES[variant])
+    rank = clicks * np.minimum(rng.geometric(0.45, len(visit)), LIST_LENGTH)
 
-    visits = Visits(readers, draw(tastes("sources", list(SOURCES)), kinds, rng), start)
-    return visits, Views(
-        visit,
-        shelf.number[chosen],
-        time,
-        engaged_ms,
-        scroll_depth,
-        saw_widget,
-        shelf.number[recommended],
-        rank,
-    )
+    clicked = np.where(clicks, recommended[np.arange(len(visit)), rank - 1], -1)
+    read = _read_on(visits, shelf, clicked, rng)
+    rank[clicked != np.roll(read, -1)] = 0
+    article, recommended = shelf.number[read], shelf.number[recommended]
+    return Views(start, visit, article, time, engaged_ms, scroll_depth, saw_widget, recommended, rank)
 
 
-def _schedule(kinds: Ints, depths: Ints, stay_ms: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
+def _read_on(visits: Visits, shelf: Shelf, clicked: Ints, rng: np.random.Generator) -> Ints:
+    """Each view's place on the shelf. A reader passes over what the visit has already shown."""
+    firsts = visits.depth.cumsum() - visits.depth
+    read = np.repeat(visits.lead, visits.depth)
+    for step in range(1, MAX_ARTICLES_PER_VISIT):
+        choosing = np.flatnonzero(visits.depth > step)
+        read[firsts[choosing] + step] = clicked[firsts[choosing] + step - 1]
+        for _ in range(_TRIES_FOR_AN_UNREAD_ARTICLE):
+            trail = read[firsts[choosing, None] + np.arange(step + 1)]
+            choosing = choosing[(trail[:, -1] < 0) | (trail[:, :-1] == trail[:, -1:]).any(axis=1)]
+            view = firsts[choosing] + step
+            read[view] = shelf.next_articles(
+                visits.hour[choosing], read[view - 1], visits.desk[choosing], visits.category[choosing], rng
+            )
+    return read
+
+
+def _schedule(visits: Visits, stay_ms: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
     """When each visit and each view begins. Visits end by midnight, so that days stand alone."""
-    habitual = rng.normal(trait("peak_hour")[kinds], 1.5) % 24
-    hours = np.where(rng.random(len(kinds)) < 0.85, habitual, rng.uniform(6, 24, len(kinds)))
-    elapsed = np.concatenate([[0], stay_ms.cumsum()])
-    ends = depths.cumsum()
-    before, lead_in = elapsed[ends - depths], 10_000
-    start = np.minimum((hours * HOUR_MS).astype(int), DAY_MS - lead_in - (elapsed[ends] - before))
-    return start, elapsed[:-1] + np.repeat(start + lead_in - before, depths)
-
-
-def _demand(shelf: Shelf, interests: Floats) -> Floats:
-    """A row of article weights for each reader type and hour. Interest sets each category's total."""
-    pull = shelf.pull(trait("patience_hours"))
-    totals = pull @ np.eye(interests.shape[1])[shelf.category]
-    scale = interests[:, None, :] / np.maximum(totals, 1e-12)
-    return (pull * scale[:, :, shelf.category]).reshape(len(READER_TYPES) * 24, -1)
-
-
-def _editorial(shelf: Shelf) -> Ints:
-    """Each hour's top stories, the same for everybody."""
-    return np.argsort(-shelf.pull(np.array([12.0]))[0], axis=1)[:, :LIST_LENGTH]
-
-
-def _personalized(demand: Floats, row: Ints, rng: np.random.Generator) -> Ints:
-    """Draws without replacement from what the reader's type most wants at that hour."""
-    shortlist = np.argsort(-demand, axis=1)[:, :SHORTLIST_LENGTH]
-    weights = np.take_along_axis(demand, shortlist, axis=1).astype(np.float32)
-    race = rng.standard_exponential((len(row), SHORTLIST_LENGTH), dtype=np.float32) / weights[row]
-    return shortlist[row[:, None], np.argsort(race, axis=1)[:, :LIST_LENGTH]]
+    elapsed = np.r_[0, stay_ms.cumsum()]
+    ends = visits.depth.cumsum()
+    before = elapsed[ends - visits.depth]
+    start = visits.hour * HOUR_MS + rng.integers(HOUR_MS - _LEAD_IN_MS, size=len(visits))
+    start = np.minimum(start, DAY_MS - _LEAD_IN_MS - (elapsed[ends] - before))
+    return start, elapsed[:-1] + np.repeat(start + _LEAD_IN_MS - before, visits.depth)

@@ -1,12 +1,14 @@
 """The demo: simulates some months, analyses each, and writes the report."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from pathlib import Path
 
 import msgspec
 
 from newstrail.demo.delivery import EVENTS_FILE, import_days, post_days
 from newstrail.demo.newsroom import SITE
+from newstrail.demo.planted_changes import Gap, Shift
 from newstrail.demo.simulation import Simulation
 from newstrail.job import analyze
 from newstrail_core.errors import UserError
@@ -62,9 +64,16 @@ def run_demo(
 def plan_demo(months: int, visits_per_month: int, seed: int) -> Simulation:
     """The simulation behind a demo: a smaller site also publishes less."""
     articles = min(max(visits_per_month // 40, 60), 1000)
-    return Simulation(
+    simulation = Simulation(
         months=months, visits_per_month=visits_per_month, articles_per_month=articles, seed=seed
     )
+    first, last = simulation.periods[0].first_day, simulation.periods[-1].first_day
+    simulation.changes += [
+        Gap(first + timedelta(9), first_hour=9, hours=6),
+        Shift(last, "reader_type == 'late-night assistant users' and source == 'chatgpt'", 4),
+        Shift(last, "source == 'facebook'", -4),
+    ]
+    return simulation
 
 
 def _claim(store: Store, simulation: bytes) -> None:

@@ -8,9 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from newstrail.demo.audience import CITIES, DEVICES, SOURCES, STATUSES, USER_AGENTS, Audience
-from newstrail.demo.browsing import LIST_LENGTH, VARIANTS, Ints, Views, Visits
+from newstrail.demo.audience import Visits
+from newstrail.demo.browsing import VARIANTS, Views
+from newstrail.demo.chance import Ints
 from newstrail.demo.newsroom import SITE
+from newstrail.demo.reader_types import CITIES, DEVICES, SOURCES, STATUSES, USER_AGENTS
+from newstrail.demo.shelf import LIST_LENGTH
 
 WIDGET = "read-next"
 GOALS = ("paywall", "subscribe", "newsletter")
@@ -19,61 +22,55 @@ INVALID_SHARE = 0.0005
 
 
 def day_events(
-    visits: Visits,
-    views: Views,
-    audience: Audience,
-    articles: pa.Table,
-    midnight: int,
-    rng: np.random.Generator,
+    visits: Visits, views: Views, articles: pa.Table, midnight: int, rng: np.random.Generator
 ) -> pa.Table:
     """In order of time. `reason` holds the truth about bots, and about events that lack their visit id."""
-    actions = _actions(visits, views, audience, articles, rng)
+    actions = _actions(visits, views, articles, rng)
     visit, view, time = (actions[name].to_numpy() for name in ("visit", "view", "time"))
-    reader, broken = visits.reader[visit], rng.random(len(visit)) < INVALID_SHARE
+    broken = rng.random(len(visit)) < INVALID_SHARE
     keys = rng.integers(2**63, size=len(visit))
     columns = {
         "key": keys,
-        "reason": _labels(["bot", "invalid"], broken, where=broken | audience.is_bot[reader]),
+        "reason": _labels(["bot", "invalid"], broken, where=broken | visits.is_bot[visit]),
         "site": _labels([SITE], np.zeros_like(visit)),
         "event_id": pa.array(keys).cast(pa.string()),
         "time": pa.array(midnight + time, pa.timestamp("ms")),
         "visit_id": _labels(visit_ids(midnight, len(visits.reader)), visit, where=~broken),
         "view_id": _labels(_numbered(f"p{midnight // 10**7}-", np.arange(len(views.visit))), view, view >= 0),
-        **_visitor_columns(visits, audience, visit),
-        **_page_columns(articles, np.where(view >= 0, views.article[view], -1)),
+        **_visitor_columns(visits, visit),
+        **_page_columns(articles, np.r_[views.article, -1][view]),
     }
     details = actions.drop_columns(["visit", "view", "time"])
     return pa.table(columns | dict(zip(details.column_names, details.columns, strict=True)))
 
 
 def visit_ids(midnight: int, count: int) -> pa.Array:
+    """The ids of a day's visits, in order."""
     return _numbered(f"v{midnight // 10**7}-", np.arange(count))
 
 
-def _actions(
-    visits: Visits, views: Views, audience: Audience, articles: pa.Table, rng: np.random.Generator
-) -> pa.Table:
+def _actions(visits: Visits, views: Views, articles: pa.Table, rng: np.random.Generator) -> pa.Table:
     """What happened, when, and in which visit and view. The home page is view -1."""
-    reader, ids = visits.reader[views.visit], articles["article_id"].combine_chunks()
+    ids = articles["article_id"].combine_chunks()
 
     def during(view: Ints, progress: float, kind: str, **details: Any) -> pa.Table:
         time = views.time[view] + (progress * views.engaged_ms[view]).astype(int)
         return _action(kind, views.visit[view], view, time, **details)
 
     def in_widget(view: Ints) -> dict[str, pa.Array]:
-        variant = audience.variant[reader[view]]
+        variant = visits.variant[views.visit[view]]
         return {"widget": _labels([WIDGET], np.zeros_like(view)), "variant": _labels(VARIANTS, variant)}
 
-    every, shown = np.arange(len(reader)), np.flatnonzero(views.saw_widget)
+    every, shown = np.arange(len(views.visit)), np.flatnonzero(views.saw_widget)
     clicked = np.flatnonzero(views.clicked_rank)
     ranks = views.clicked_rank[clicked]
     items = _json_lists(ids, views.recommended[shown])
     item = _labels(ids, views.recommended[clicked, ranks - 1])
     locked = pc.equal(articles["access"], "locked").to_numpy()[views.article]
-    reached, goals = _goals(locked, audience.status[reader], rng)
+    reached, goals = _goals(locked, visits.status[views.visit], rng)
     home = np.flatnonzero(visits.source == list(SOURCES).index("direct"))
     actions = [
-        _action("pageview", home, np.full(len(home), -1), visits.start[home]),
+        _action("pageview", home, np.full(len(home), -1), views.visit_start[home]),
         during(every, 0, "pageview"),
         during(shown, 0.5, "impression", items=items, **in_widget(shown)),
         during(reached, 0.8, "goal", name=_labels(GOALS, goals)),
@@ -98,31 +95,33 @@ def _goals(locked: NDArray[np.bool_], status: Ints, rng: np.random.Generator) ->
     return views, goals
 
 
-def _visitor_columns(visits: Visits, audience: Audience, visit: Ints) -> dict[str, pa.Array]:
-    reader, source = visits.reader[visit], visits.source[visit]
-    channels, referrers = zip(*SOURCES.values(), strict=True)
+def _visitor_columns(visits: Visits, visit: Ints) -> dict[str, pa.Array]:
+    source, device, city = visits.source[visit], visits.device[visit], visits.city[visit]
+    channels, referrers, _ = zip(*SOURCES.values(), strict=True)
     return {
-        "reader_id": _labels(_numbered("r", visits.reader), visit, where=audience.consents[reader]),
-        "reader_status": _labels(STATUSES, audience.status[reader]),
+        "reader_id": _labels(_numbered("r", visits.reader), visit, where=visits.consents[visit]),
+        "reader_status": _labels(STATUSES, visits.status[visit]),
         "referrer": _labels(referrers, source),
         "channel": _labels(channels, source),
         "source": _labels(list(SOURCES), source),
-        "user_agent": _labels(list(USER_AGENTS.values()), audience.device[reader]),
-        "device": _labels(DEVICES, audience.device[reader]),
-        "country": _labels(list(CITIES.values()), audience.city[reader]),
-        "city": _labels(list(CITIES), audience.city[reader]),
+        "user_agent": _labels(list(USER_AGENTS.values()), device),
+        "device": _labels(DEVICES, device),
+        "country": _labels([country for country, _ in CITIES.values()], city),
+        "city": _labels(list(CITIES), city),
     }
 
 
 def _page_columns(articles: pa.Table, article: Ints) -> dict[str, pa.Array]:
     """Article -1 is the home page."""
-    urls = [f"https://{SITE}/", *articles["url"].to_pylist()]
+    urls = pa.concat_arrays([pa.array([f"https://{SITE}/"]), articles["url"].combine_chunks()])
+    pages = pc.utf8_rtrim(pc.utf8_slice_codeunits(urls, len("https://")), "/")
+    sections = pc.list_element(pc.split_pattern(pages[1:], "/"), 1)
     is_article = article >= 0
     return {
         "url": _labels(urls, article + 1),
-        "page": _labels([url.removeprefix("https://").rstrip("/") for url in urls], article + 1),
+        "page": _labels(pages, article + 1),
         "page_type": _labels(["home", "article"], is_article),
-        "section": _labels(pc.utf8_lower(articles["category"]).combine_chunks(), article, where=is_article),
+        "section": _labels(sections, article, where=is_article),
         "article_id": _labels(articles["article_id"].combine_chunks(), article, where=is_article),
     }
 

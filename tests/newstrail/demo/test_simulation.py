@@ -1,10 +1,11 @@
 import json
-from datetime import date
+from datetime import date, timedelta
 
 import pyarrow as pa
 import pytest
 
-from newstrail.demo.audience import READER_TYPES
+from benchmarks.realism import PORTAL, measure, portal
+from newstrail.demo.planted_changes import Gap, Growth, Shift
 from newstrail.demo.simulation import Simulation
 
 SIZE = {"months": 2, "visits_per_month": 3000, "articles_per_month": 60}
@@ -26,11 +27,47 @@ def test_a_day_depends_only_on_the_seed(simulation):
     assert Simulation(**SIZE, seed=1).day(day) != simulation.day(day)
 
 
-def test_the_last_reader_type_appears_midway(simulation):
-    before, after = (
-        simulation.day(day).truth["reader_type"] for day in (date(2026, 9, 30), date(2026, 10, 3))
-    )
-    assert set(after.to_pylist()) - set(before.to_pylist()) == {READER_TYPES[-1].name}
+def test_the_quick_visits_are_those_that_the_events_tell(simulation, events):
+    visits = simulation.visits(simulation.periods[0]).set_index("visit_id")
+    views = events[(events["type"] == "pageview") & events["reason"].isna()].astype({"visit_id": str})
+    told = views.groupby("visit_id").agg({"source": "first", "article_id": "count"}).reindex(visits.index)
+    # One event in 2,000 has lost its visit id.
+    assert (told["source"].astype(str) == visits["source"]).mean() > 0.998
+    assert (told["article_id"] == visits["depth"]).mean() > 0.995
+
+
+@pytest.mark.parametrize("points", [3, -3])
+def test_a_shift_moves_a_share_by_its_points_from_its_start(simulation, points):
+    shifted = Simulation(**SIZE, changes=[Shift(date(2026, 10, 1), "device == 'mobile'", points)])
+    moved = [
+        shifted.visits(period)["device"].eq("mobile").mean()
+        - simulation.visits(period)["device"].eq("mobile").mean()
+        for period in simulation.periods
+    ]
+    assert moved == pytest.approx([0, points / 100], abs=0.002)
+
+
+def test_gaps_growth_and_strays(simulation):
+    day = date(2026, 9, 15)
+    changed = Simulation(**SIZE, changes=[Growth(day, 3), Gap(day + timedelta(1), first_hour=9, hours=6)])
+    assert len(changed.day(day).truth) == pytest.approx(3 * len(simulation.day(day).truth), rel=0.05)
+    visits = changed.visits(changed.periods[0])
+    hours = set(visits["hour"][visits["day"] == "2026-09-16"])
+    assert hours & set(range(8, 16)) == {8, 15}
+    assert all(stray.date > date(2026, 10, 31) and len(stray.truth) <= 2 for stray in simulation.strays())
+
+
+def test_the_site_is_as_hard_as_a_real_portal():
+    found = measure(portal(40_000, seed=0, articles_per_month=6000))
+    for figure in (
+        "readers who come once",
+        "visits by the top 5% of readers",
+        "readers back the next week",
+        "AUC of RFV for that return",
+        "clicks on the top ten categories",
+        "median age of a click, hours",
+    ):
+        assert found[figure] == pytest.approx(float(PORTAL[figure]), rel=0.2), figure
 
 
 def test_visits_stay_within_their_day(events):

@@ -1,0 +1,69 @@
+"""True changes and faults that can be planted in a simulation, for an analysis to find."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from newstrail.demo.audience import Visits
+from newstrail.demo.chance import Flags
+
+_MOST_ROUNDS = 500
+"""Of drawing a day's worth of visits in search of those that a shift adds."""
+
+
+@dataclass(frozen=True)
+class Shift:
+    """From `start` on, the share of visits that match `where` is higher by `points`, or lower if negative.
+
+    `where` is a pandas expression over the columns of `Simulation.visits`, such as `device == 'mobile'`.
+    """
+
+    start: date
+    where: str
+    points: float
+
+    def apply(
+        self,
+        visits: Visits,
+        more: Callable[[], Visits],
+        describe: Callable[[Visits], pd.DataFrame],
+        rng: np.random.Generator,
+    ) -> Visits:
+        """Swaps visits on the losing side for new ones on the gaining side."""
+
+        def on_side(some: Visits, matching: bool) -> Flags:
+            return (np.asarray(describe(some).eval(self.where), bool) == matching) & ~some.is_bot
+
+        losing = np.flatnonzero(on_side(visits, self.points < 0))
+        swapped = min(int(abs(self.points) / 100 * (~visits.is_bot).sum() + rng.random()), len(losing))
+        shifted = visits.take(np.setdiff1d(np.arange(len(visits)), rng.permutation(losing)[:swapped]))
+        for _ in range(_MOST_ROUNDS):
+            if len(shifted) == len(visits):
+                return shifted
+            drawn = more()
+            gaining = rng.permutation(np.flatnonzero(on_side(drawn, self.points > 0)))
+            shifted = shifted.plus(drawn.take(gaining[: len(visits) - len(shifted)]))
+        raise ValueError(f"Too few simulated visits can make the shift {self.where!r}.")
+
+
+@dataclass(frozen=True)
+class Growth:
+    """From `start` on, there are `factor` times as many visits."""
+
+    start: date
+    factor: float
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Collection misses the visits that begin on `day`, from `first_hour` for `hours` hours."""
+
+    day: date
+    first_hour: int = 0
+    hours: int = 24
+
+
+Change = Shift | Growth | Gap
