@@ -8,6 +8,7 @@ from starlette.types import Receive, Scope, Send
 
 from newstrail_collector.batches import Refusal, read_batch
 from newstrail_collector.commits import GroupCommit
+from newstrail_collector.floods import FloodGuard
 from newstrail_collector.metrics import Counters
 from newstrail_collector.rate_limit import WINDOW_SECONDS, RateLimit
 from newstrail_collector.senders import Senders
@@ -34,6 +35,7 @@ class Intake:
         clock: Callable[[], float],
     ) -> None:
         self.counters = Counters()
+        self.floods = FloodGuard()
         self._admission = admission
         self._commits = commits
         self._clock = clock
@@ -52,7 +54,8 @@ class Intake:
             await send(_NO_BODY)
 
     async def _accept(self, scope: Scope, receive: Receive) -> None:
-        rate_key, client = self._senders.identify((scope["client"] or ("",))[0], scope["headers"])
+        peer = (scope["client"] or ("",))[0]
+        rate_key, flood_key, agent, client = self._senders.identify(peer, scope["headers"])
         if rate_key and not self._rate.allows(rate_key):
             raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "This address has sent too many events.")
         body, records = b"", []
@@ -69,6 +72,8 @@ class Intake:
         finally:
             if rate_key:
                 self._rate.charge(rate_key, max(1, len(records), len(body) // BYTES_PER_EVENT))
+        if flood_key:
+            records = self.floods.screen(records, flood_key, agent, self._clock())
         if records and not await self._commits.submit(records, len(body)):
             raise _unavailable()
         self.counters.count_batch(records)

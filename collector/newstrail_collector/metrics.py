@@ -9,7 +9,7 @@ from prometheus_client.registry import Collector
 from newstrail_core.records import Record
 
 STATUSES = (204, 400, 408, 413, 429, 503)
-OUTCOMES = ("admitted", "bot", "invalid", "unknown_site", "too_old", "future")
+OUTCOMES = ("admitted", "bot", "flood", "invalid", "unknown_site", "too_old", "future")
 _SLOTS: dict[object, int] = {name: slot for slot, name in enumerate((*STATUSES, *OUTCOMES))}
 
 MoreMetrics = Callable[[], Iterable[Metric]]

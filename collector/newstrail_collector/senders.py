@@ -1,4 +1,4 @@
-"""What a request says of its sender. The address gives the rate limit and the place, and goes no further."""
+"""What a request says of its sender. The address gives the limits and the place, and goes no further."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -22,9 +22,20 @@ PLACE_HEADERS = {
 NO_COUNTRY = b"XX"
 
 
-class _Route(NamedTuple):
+class Sender(NamedTuple):
+    """Of these, only `client` is ever stored."""
+
     rate_key: bytes | None
     """None for a loopback client, which has no limit."""
+    flood_key: bytes | None
+    """None for the publisher's own machines, which speak for any number of readers."""
+    agent: bytes
+    client: Client
+
+
+class _Route(NamedTuple):
+    rate_key: bytes | None
+    flood_key: bytes | None
     place: Place
     proxied: bool
 
@@ -32,22 +43,25 @@ class _Route(NamedTuple):
 class Senders:
     def __init__(self, settings: CollectorSettings) -> None:
         self._proxies = [ip_network(network, strict=False) for network in settings.trusted_proxies]
+        self._own_servers = [ip_network(network, strict=False) for network in settings.own_servers]
         self._cdn_hops = settings.cdn_hops
         self._place_headers = PLACE_HEADERS.get(settings.geo_headers or "")
         self._geo = GeoDatabase(settings.geo_database) if settings.geo_database else None
         self._route = lru_cache(maxsize=20_000)(self._trace)
 
-    def identify(self, peer: str, header_lines: Sequence[tuple[bytes, bytes]]) -> tuple[bytes | None, Client]:
-        """The key of the sender's rate limit, and what is kept of the sender."""
+    def identify(self, peer: str, header_lines: Sequence[tuple[bytes, bytes]]) -> Sender:
+        """Who sent a request, given the address of its connection and its headers."""
         headers = dict(header_lines)
         forwarded = b""
         if FORWARDED_FOR in headers:  # a proxy may add a line of its own
             forwarded = b",".join([value for name, value in header_lines if name == FORWARDED_FOR])
-        rate_key, place, proxied = self._route(peer, forwarded[-MAX_FORWARDED:])
+        rate_key, flood_key, place, proxied = self._route(peer, forwarded[-MAX_FORWARDED:])
         if proxied and self._place_headers:
             place = _reported_place(*map(headers.get, self._place_headers)) or place
-        device = classify_agent(headers.get(b"user-agent", b"").decode("latin-1"))
-        return rate_key, Client(device, *place, privacy_control=headers.get(b"sec-gpc") == b"1")
+        agent = headers.get(b"user-agent", b"")
+        device = classify_agent(agent.decode("latin-1"))
+        client = Client(device, *place, privacy_control=headers.get(b"sec-gpc") == b"1")
+        return Sender(rate_key, flood_key, agent, client)
 
     def _trace(self, peer: str, forwarded: bytes) -> _Route:
         """Walks back through our own proxies. Whatever stands before the first stranger may be forged."""
@@ -59,10 +73,13 @@ class Senders:
         if proxied and (behind_cdn := hops[::-1][: self._cdn_hops]):
             address = _parse(behind_cdn[-1])
         if address is None:
-            return _Route(b"unknown", (None, None), proxied)
+            return _Route(b"unknown", b"unknown", (None, None), proxied)
         place = self._geo.locate(str(address)) if self._geo else (None, None)
         # One IPv6 subscriber holds a whole /64.
-        return _Route(None if address.is_loopback else address.packed[:8], place, proxied)
+        key = None if address.is_loopback else address.packed[:8]
+        # A proxy that names no reader stands for all of them.
+        own = (proxied and not forwarded) or any(address in network for network in self._own_servers)
+        return _Route(key, None if own else key, place, proxied)
 
     def _is_proxy(self, address: Address | None) -> bool:
         return address is not None and any(address in network for network in self._proxies)

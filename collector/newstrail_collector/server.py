@@ -13,6 +13,7 @@ from prometheus_client import CollectorRegistry, make_wsgi_app
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from newstrail_collector.collector_app import CollectorApp
+from newstrail_collector.floods import FloodGuard
 from newstrail_collector.metrics import Counters, Metrics, MoreMetrics
 from newstrail_collector.supervisor import Job, supervise
 from newstrail_core.errors import UserError
@@ -50,8 +51,9 @@ def run_workers(
 ) -> None:
     """Serves until SIGTERM or Ctrl-C, then drains. Each worker calls `make_app`."""
     counters = [Counters() for _ in range(workers)]
+    floods = FloodGuard()
     with listen(host, port) as listener:
-        jobs: list[Job] = [partial(_work, make_app, listener, own) for own in counters]
+        jobs: list[Job] = [partial(_work, make_app, listener, own, floods) for own in counters]
         if metrics_port is not None:
             jobs.append(_metrics_server(metrics_port, Metrics(counters, more_metrics)).serve_forever)
         on_listening(url_of(listener))
@@ -90,9 +92,11 @@ def http_server(app: CollectorApp) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def _work(make_app: Callable[[], CollectorApp], listener: socket.socket, counters: Counters) -> None:
+def _work(
+    make_app: Callable[[], CollectorApp], listener: socket.socket, counters: Counters, floods: FloodGuard
+) -> None:
     app = make_app()
-    app.intake.counters = counters
+    app.intake.counters, app.intake.floods = counters, floods
     # By default, the objects of requests in flight set off a garbage collection every few requests.
     gc.freeze()
     gc.set_threshold(50_000)

@@ -30,7 +30,9 @@ def identify(peer, *headers, **settings):
 )
 def test_the_reader_is_found_behind_proxies_and_forgeries(tmp_path, peer, forwarded, settings):
     headers = [f"x-forwarded-for: {line}" for line in forwarded]
-    key, client = identify(peer, *headers, geo_database=write_geo_database(tmp_path / "geo.mmdb"), **settings)
+    key, _, _, client = identify(
+        peer, *headers, geo_database=write_geo_database(tmp_path / "geo.mmdb"), **settings
+    )
     assert (key, client.country, client.city) == (ip_address(READER).packed, "TR", "İzmir")
 
 
@@ -57,5 +59,5 @@ def test_rate_keys():
     ],
 )
 def test_location_headers_count_only_from_the_named_cdn_through_a_proxy(peer, cdn, headers, place):
-    _, client = identify(peer, *headers, geo_headers=cdn)
+    client = identify(peer, *headers, geo_headers=cdn).client
     assert (client.country, client.city) == place

@@ -21,7 +21,9 @@ class CollectorSettings(Section, frozen=True):
     """A MaxMind-format file, used where no header gives the country."""
     events_per_second: Annotated[int, Meta(ge=1)] = 1000
     """For each client address and worker, counted over ten seconds."""
+    own_servers: tuple[str, ...] = ()
+    """Networks that post events on behalf of many readers, and so are never taken for a flood."""
 
     def __post_init__(self) -> None:
-        for network in self.trusted_proxies:
+        for network in (*self.trusted_proxies, *self.own_servers):
             ip_network(network, strict=False)
