@@ -1,5 +1,7 @@
-"""Sums up groups of visits for the report, naming none that could point at a person."""
+"""Sums up groups of visits for the report."""
 
+from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -7,54 +9,49 @@ from duckdb import DuckDBPyConnection
 from newstrail_analytics.traffic.coverage import days_of
 from newstrail_analytics.traffic.spread import PANELS, Spread
 from newstrail_analytics.traffic.traffic_summary import Group
-from newstrail_core.disclosure import ENOUGH_VISITORS, may_name
+from newstrail_core.disclosure import FEWEST_PEOPLE
 from newstrail_core.periods import Period
 
+Sums = Mapping[Any, Any]
+"""A value for each of `SUMS`."""
+
 PANEL = f"hash(coalesce(reader_id, visit_id)) % {PANELS}"
-MEASURES = """
-    count(*) AS visits,
-    sum(page_views) AS page_views,
-    count(*) FILTER (page_views > 1) AS longer_visits,
-    round(avg(engaged_seconds), 1) AS engaged_seconds,
-    round(sem(engaged_seconds), 2) AS engaged_error,
-    sum(conversions) AS conversions,
-    count(*) FILTER (conversions > 0) AS converting_visits,
-    sum(paywall_stops) AS paywall_stops"""
+SUMS = {
+    "visits": "count(*)",
+    "page_views": "sum(page_views)",
+    "longer_visits": "count(*) FILTER (page_views > 1)",
+    "timed_visits": "count(engaged_seconds)",
+    "engaged_ms": "sum(round(1000 * engaged_seconds)::BIGINT)",
+    "conversions": "sum(conversions)",
+    "converting_visits": "count(*) FILTER (conversions > 0)",
+    "paywall_stops": "sum(paywall_stops)",
+}
+"""Whole numbers that add up exactly, so that groups can be merged and subtracted."""
+SELECT_SUMS = ", ".join(f"coalesce({sql}, 0)::BIGINT AS {name}" for name, sql in SUMS.items())
 
 
-def read_groups(db: DuckDBPyConnection, query: str) -> list[Group]:
-    """The rows of a query for `name` and the `MEASURES`."""
-    rows = db.sql(query)
-    return [Group(**dict(zip(rows.columns, row, strict=True))) for row in rows.fetchall()]
+def group_of(name: str | None, sums: Sums, spread: Spread | None = None) -> Group:
+    """The group that has these sums."""
+    counts: dict[str, Any] = {measure: int(sums[measure]) for measure in SUMS}
+    timed, milliseconds = counts.pop("timed_visits"), counts.pop("engaged_ms")
+    engaged = round(milliseconds / timed / 1000, 1) if timed else None
+    return Group(name=name, engaged_seconds=engaged, spread=spread, **counts)
 
 
-def break_down(db: DuckDBPyConnection, visits: str, column: str, limit: int) -> list[Group]:
-    """A table of visits by one column: the largest groups, then the remainder."""
-    rows = db.sql(
-        f"""WITH named AS (
-                SELECT {column}, {column}::TEXT AS name FROM {visits} GROUP BY ALL
-                HAVING {may_name("name")} ORDER BY count(*) DESC, name LIMIT {limit})
-            SELECT {ENOUGH_VISITORS}, name, {MEASURES} FROM {visits} LEFT JOIN named USING ({column})
-            GROUP BY name ORDER BY name IS NULL, visits DESC, name""",
-    )
-    return [
-        Group(**dict(zip(rows.columns[1:], row, strict=True))) if enough else Group(name=None, visits=row[1])
-        for enough, *row in rows.fetchall()
-    ]
+def remainder(whole: Sums, named: list[Sums]) -> list[Group]:
+    """What the named groups leave of the whole, if anything. A very small one tells only its size."""
+    rest = {measure: int(whole[measure] - sum(part[measure] for part in named)) for measure in SUMS}
+    if rest["visits"] >= FEWEST_PEOPLE:
+        return [group_of(None, rest)]
+    return [Group(name=None, visits=rest["visits"])] if rest["visits"] else []
+
+
+def spread_of(days: Mapping[date, int], panels: Mapping[int, int], period: Period) -> Spread:
+    """From counts that leave out the days and panels which have none."""
+    return Spread([days.get(day, 0) for day in days_of(period)], [panels.get(n, 0) for n in range(PANELS)])
 
 
 def spreads(db: DuckDBPyConnection, visits: str, column: str, period: Period) -> dict[Any, Spread]:
     """The visits for each value of a column that has few. `visits` has `day` and both ids."""
-    days = {day: place for place, day in enumerate(days_of(period))}
-    found: dict[Any, Spread] = {}
-    cells = db.sql(f"SELECT {column}, day::DATE, {PANEL}, count(*) FROM {visits} GROUP BY ALL")
-    for value, day, panel, count in cells.fetchall():
-        spread = found.setdefault(value, Spread([0] * len(days), [0] * PANELS))
-        spread.days[days[day]] += count
-        spread.panels[panel] += count
-    return found
-
-
-def daily_visits(db: DuckDBPyConnection, visits: str, period: Period) -> list[int]:
-    counts = dict(db.sql(f"SELECT day::DATE, count(*) FROM {visits} GROUP BY ALL").fetchall())
-    return [counts.get(day, 0) for day in days_of(period)]
+    rows = db.sql(f"SELECT {column}, histogram(day::DATE), histogram({PANEL}) FROM {visits} GROUP BY 1")
+    return {value: spread_of(days, panels, period) for value, days, panels in rows.fetchall()}

@@ -1,68 +1,116 @@
 """Tells missing data from a quiet site."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from itertools import groupby
 from math import log
-from statistics import median
 from zoneinfo import ZoneInfo
+
+import numpy as np
+from numpy.typing import NDArray
 
 from newstrail_analytics.traffic.traffic_summary import Coverage, Gap
 from newstrail_core.periods import Period
+
+Hours = NDArray[np.float64]
+"""A row for each day, and a column for each hour."""
 
 EDGE_CHANCE, GAP_CHANCE = 1e-3, 1e-6
 """A silence less likely than this is missing data. A period has two edges, but many places for a gap."""
 VIEWS_PER_ARRIVAL = 4
 """Page views come in bursts; this is set high, to raise no false alarm."""
+TRICKLE = 0.02
+"""A day or hour with less than this share of the usual holds only strays, such as tabs that were left open
+when collection ended. Even an office's site keeps more on a weekend."""
+VIRAL_DAYS = 3
+"""The busiest days, which say nothing of what is usual."""
 
 
 def days_of(period: Period) -> list[date]:
+    """Every date of the period, in order."""
     return [period.first_day + timedelta(n) for n in range((period.next().first_day - period.first_day).days)]
 
 
 def find_coverage(views_by_hour: dict[int, int], period: Period, time_zone: str) -> Coverage:
-    """`views_by_hour` is keyed by whole hours since the period began."""
+    """When events were being collected. `views_by_hour` is keyed by whole hours since the period began."""
     start, end = period.bounds(time_zone)
-    views = [views_by_hour.get(hour, 0) for hour in range(round((end - start) / timedelta(hours=1)))]
-    silences = list(_unlikely_silences(views)) if any(views) else []
-    edges = [silence for silence in silences if _is_edge(silence, len(views))]
+    hours, days = round((end - start) / timedelta(hours=1)), len(days_of(period))
+    # A change of the clocks shifts later hours by one, which does not matter to a daily rhythm.
+    views = np.array([views_by_hour.get(hour, 0) for hour in range(24 * days)], dtype=float).reshape(days, 24)
+    hours = min(hours, views.size)
+    silences = list(_unlikely_silences(_without_strays(views), hours)) if views.any() else []
+    edges = [silence for silence in silences if _is_edge(silence, hours)]
     first = next((edge.stop for edge in edges if edge.start == 0), 0)
-    stop = next((edge.start for edge in edges if edge.start > 0), len(views))
+    stop = next((edge.start for edge in edges if edge.start > 0), hours)
 
     def local(hour: int) -> datetime:
         instant = (start + timedelta(hours=hour)).replace(tzinfo=UTC)
         return instant.astimezone(ZoneInfo(time_zone)).replace(tzinfo=None)
 
+    day_shares = _collected_shares(views, silences, hours)
     return Coverage(
         first_day=local(first).date(),
         last_day=local(stop - 1).date(),
-        days=len(days_of(period)) * (1 - sum(map(len, silences)) / len(views)),
+        days=sum(day_shares),
+        day_shares=day_shares,
         partial=bool(edges),
         gaps=[Gap(local(gap.start), local(gap.stop)) for gap in silences if gap not in edges],
     )
 
 
-def _unlikely_silences(views: Sequence[int]) -> Iterator[range]:
-    active = [hour for hour, count in enumerate(views) if count]
-    span = views[active[0] // 24 * 24 : (active[-1] // 24 + 1) * 24]
-    surprises = [_surprise(span[hour::24] or [0]) for hour in range(24)]
-    for silent, run in groupby(range(len(views)), key=lambda hour: not views[hour]):
-        hours = list(run)
-        stretch = range(hours[0], hours[-1] + 1)
-        chance = EDGE_CHANCE if _is_edge(stretch, len(views)) else GAP_CHANCE
-        if silent and sum(surprises[hour % 24] for hour in stretch) > -log(chance):
+def _without_strays(views: Hours) -> Hours:
+    daily = views.sum(axis=1)
+    busy_day = np.sort(daily[daily > 0])[-VIRAL_DAYS - 1 :][0]
+    ordinary = views[daily >= TRICKLE * busy_day]
+    stray_day = daily < TRICKLE * np.median(ordinary.sum(axis=1))
+    stray_hour = views < TRICKLE * np.quantile(ordinary, 0.25, axis=0)
+    return np.where(stray_day[:, None] | stray_hour, 0, views)
+
+
+def _unlikely_silences(views: Hours, hours: int) -> Iterator[range]:
+    surprises, flat = _surprises(views).ravel(), views.ravel()
+    for silent, run in groupby(range(hours), key=lambda hour: not flat[hour]):
+        within = list(run)
+        stretch = range(within[0], within[-1] + 1)
+        chance = EDGE_CHANCE if _is_edge(stretch, hours) else GAP_CHANCE
+        if silent and surprises[within].sum() > -log(chance):
             yield stretch
 
 
 def _is_edge(silence: range, hours: int) -> bool:
-    return len(silence) >= 24 and (silence.start == 0 or silence.stop == hours)
+    return len(silence) >= 23 and (silence.start == 0 or silence.stop == hours)
 
 
-def _surprise(daily_views: Sequence[int]) -> float:
-    """Minus the log of the chance that this hour of the day is silent.
+def _surprises(views: Hours) -> Hours:
+    """Minus the log of the chance that each hour is silent.
 
-    On a quiet site that is how often it was silent, and on a busy one it follows from the median day's
-    arrivals. Neither lets one viral day make a habit.
+    On a quiet site that is how often this hour of the day was silent, and on a busy one it follows from the
+    median day's arrivals. Neither lets one viral day make a habit.
     """
-    silent_share = min(1, (daily_views.count(0) + 2) / (len(daily_views) + 1))
-    return max(-log(silent_share), median(daily_views) / VIEWS_PER_ARRIVAL)
+    active = np.flatnonzero(views.any(axis=1))
+    span = views[active[0] : active[-1] + 1]
+    usual = np.median(views[active], axis=0)
+    silent_share = np.minimum(1, ((span == 0).sum(axis=0) + 2) / (len(span) + 1))
+    return np.outer(_bustle(views, usual), np.maximum(-np.log(silent_share), usual / VIEWS_PER_ARRIVAL))
+
+
+def _bustle(views: Hours, usual: Hours) -> Hours:
+    """Each day's traffic against the usual, up to 1, so that a quiet Sunday may have silent hours.
+
+    It is judged by the hours that have views. A day without any is taken to be like its weekday.
+    """
+    daily, expected = views.sum(axis=1), (views > 0) @ usual
+    bustle = np.minimum(1, daily / np.maximum(expected, 1))
+    for day in np.flatnonzero(daily == 0):
+        alike = bustle[day % 7 :: 7][daily[day % 7 :: 7] > 0]
+        bustle[day] = np.median(alike) if len(alike) else 1
+    return bustle
+
+
+def _collected_shares(views: Hours, silences: list[range], hours: int) -> list[float]:
+    """Hours weigh by their usual traffic: an outage at night loses less than one at noon."""
+    collected = np.ones(views.shape)
+    for silence in silences:
+        collected.ravel()[silence.start : silence.stop if silence.stop < hours else None] = 0
+    rhythm = (views * collected).sum(axis=0) / np.maximum(collected.sum(axis=0), 1) + 1e-9
+    return [round(float(share), 4) for share in collected @ rhythm / rhythm.sum()]

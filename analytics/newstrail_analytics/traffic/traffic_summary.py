@@ -4,6 +4,8 @@ from datetime import date, datetime
 
 from msgspec import Struct
 
+from newstrail_analytics.traffic.spread import Spread
+
 MOST_GROUPS = 30
 """A breakdown names at most this many."""
 
@@ -20,19 +22,23 @@ class Group(Struct, kw_only=True):
     """Visits with more than one page view."""
     engaged_seconds: float | None = None
     """The mean over the visits that measured it; None if none did."""
-    engaged_error: float | None = None
-    """The standard error of that mean."""
     conversions: int | None = None
     converting_visits: int | None = None
     paywall_stops: int | None = None
+    spread: Spread | None = None
+    """Of the visits. Only the named groups of `Traffic` have it, and none in results of format 1."""
 
 
 class Goal(Struct):
+    """A goal, and the visits that reached it."""
+
     name: str
     visits: int
 
 
 class Traffic(Struct, kw_only=True):
+    """The traffic stage's summary."""
+
     total: Group
     readers: int
     """Distinct reader ids. They cover only `identified_visits`."""
@@ -44,9 +50,13 @@ class Traffic(Struct, kw_only=True):
     breakdowns: dict[str, list[Group]]
     """By column of `visits`; largest first, and the remainder last."""
     goals: list[Goal]
+    spreads: dict[str, Spread] = {}
+    """Of each sum over all visits, by its name. Results of format 1 have none."""
 
 
 class Article(Struct, kw_only=True):
+    """A much read article."""
+
     title: str
     """Its address, where it has no title."""
     day: date | None
@@ -56,6 +66,8 @@ class Article(Struct, kw_only=True):
 
 
 class Story(Struct, kw_only=True):
+    """A much read story, and who read it."""
+
     title: str
     readers: Group
     """The visits that opened any of its articles."""
@@ -70,6 +82,8 @@ class Story(Struct, kw_only=True):
 
 
 class Readership(Struct, kw_only=True):
+    """The readership stage's summary."""
+
     articles: list[Article]
     stories: list[Story]
     storylines: list[Group]
@@ -90,12 +104,16 @@ class Coverage(Struct, kw_only=True):
     last_day: date
     days: float
     """Less late starts, early ends and gaps. Periods are compared per such day."""
+    day_shares: list[float] = []
+    """How much of each day was collected; they add up to `days`. Results of format 1 have none."""
     partial: bool
     """Whether collection began late or ended early."""
     gaps: list[Gap]
 
 
 class Origin(Struct):
+    """The tracker, or a kind of import, and how much of the period it accounts for."""
+
     name: str
     counted_days: int
     counted_views: int
@@ -103,7 +121,17 @@ class Origin(Struct):
     """On days for which another origin was counted."""
 
 
+class LeftOut(Struct):
+    """Visits that no person could have made, by the reason for thinking so."""
+
+    reason: str
+    visits: int
+    page_views: int
+
+
 class Quality(Struct, kw_only=True):
+    """The quality stage's summary."""
+
     coverage: Coverage
     origins: list[Origin]
     rejects: dict[str, int]
@@ -112,3 +140,6 @@ class Quality(Struct, kw_only=True):
     """Articles that were read."""
     missing: dict[str, int]
     """How many of them lack each column of `articles`."""
+    url_categories: int = 0
+    """How many of those that lack a category go by their URL's section in its place."""
+    left_out: list[LeftOut] = []

@@ -1,109 +1,124 @@
 """The readership stage: the most read articles and stories, who read them, and what came of it."""
 
-from msgspec.structs import replace
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
+from math import ceil
 
-from newstrail.job.analysis_run import Run
-from newstrail.job.breakdowns import MEASURES, break_down, daily_visits, read_groups
+import pandas as pd
+
+from newstrail.job.analysis_run import Run, stage_sql
+from newstrail.job.breakdowns import SELECT_SUMS, SUMS, Sums, group_of, remainder
 from newstrail.job.stage import Skipped, Stage
+from newstrail_analytics.traffic.coverage import days_of
 from newstrail_analytics.traffic.traffic_summary import Article, Group, Readership, Story
-from newstrail_core.disclosure import ENOUGH_PEOPLE, EVIDENCE, FEWEST_PEOPLE
+from newstrail_core.disclosure import ENOUGH_PEOPLE, EVIDENCE, FEWEST_PEOPLE, may_name
+from newstrail_storage.duck import count
 
 TOP_ARTICLES = 25
 TOP_STORIES = 5
 TOP_STORYLINES = 10
 PER_STORY = 5
 """Articles, sources and segments named for each story."""
-SHOWN = f"HAVING {ENOUGH_PEOPLE} ORDER BY visits DESC, name"
+SHORTLIST = 2
+"""Leaders by visits are sought among this many times as many leaders by page views."""
+BATCH_VISITS = 2_000_000
+"""About this many visits are joined to their page views at a time, so that nothing spills to disk."""
+NO_CHAINS = "(SELECT '' AS article_id, '' AS story_id, '' AS storyline_id WHERE false)"
 
 
 def analyze(run: Run) -> Readership:
-    run.db.execute(
-        """CREATE TEMP TABLE reads AS
-           SELECT visit_id, article_id, count(*) AS page_views,
-                  sum(engaged_ms) / 1000 AS engaged_seconds
-           FROM page_views SEMI JOIN (FROM articles WHERE reportable) USING (article_id)
-           GROUP BY ALL"""
+    """Finds the leaders by page views, and then counts their visits exactly."""
+    leaders = stage_sql(
+        "leading_articles",
+        chains="article_stories" if run.has("article_stories") else NO_CHAINS,
+        articles=SHORTLIST * TOP_ARTICLES,
+        stories=SHORTLIST * TOP_STORIES,
+        storylines=SHORTLIST * TOP_STORYLINES,
+        per_story=SHORTLIST * PER_STORY,
     )
-    has_chains = run.has("article_stories")
-    readership = Readership(
-        articles=_articles(run, "reads", TOP_ARTICLES),
-        stories=[_story(run, top) for top in _chains(run, "story", TOP_STORIES)] if has_chains else [],
-        storylines=_storylines(run) if has_chains else [],
-    )
-    run.db.execute("DROP TABLE reads; DROP TABLE IF EXISTS story_reads; DROP TABLE IF EXISTS story_visits")
-    if not readership.articles and not readership.stories:
+    run.db.execute(f"CREATE OR REPLACE TEMP TABLE leaders AS {leaders}")
+    rows = _readers(run)
+    named: dict[str, list[Sums]] = defaultdict(list)
+    for row in rows:
+        if row["breakdown"] == "all" and row["may_name"]:
+            named[row["level"]].append(row)
+    if not named["article"] and not named["story"]:
         raise Skipped("no_widely_read_article", fewest=FEWEST_PEOPLE)
-    return readership
-
-
-def _most_read(run: Run, reads: str, limit: int) -> list[Group]:
-    """`reads` has a row for each name and visit. Only the likely leaders are joined to their visits."""
-    return read_groups(
-        run.db,
-        f"""WITH named AS ({reads}),
-            leaders AS (SELECT name FROM named GROUP BY 1 ORDER BY count(*) DESC, name LIMIT {2 * limit})
-            SELECT name, {MEASURES}
-            FROM named JOIN leaders USING (name)
-            JOIN (SELECT visit_id, {EVIDENCE}, conversions, paywall_stops FROM visits) USING (visit_id)
-            GROUP BY name {SHOWN} LIMIT {limit}""",
+    articles = _articles(run, named["article"])
+    return Readership(
+        articles=articles[:TOP_ARTICLES],
+        stories=[_story(run, top, rows, articles) for top in named["story"][:TOP_STORIES]],
+        storylines=[group_of(_title(run, top), top) for top in named["storyline"][:TOP_STORYLINES]],
     )
 
 
-def _articles(run: Run, reads: str, limit: int) -> list[Article]:
-    groups = _most_read(run, f"SELECT article_id AS name, * FROM {reads}", limit)
-    rows = run.db.execute(
-        """SELECT article_id, coalesce(nullif(title, ''), page, url, article_id),
-                  timezone($zone, timezone('UTC', published_at))::DATE
-           FROM articles WHERE article_id IN (SELECT unnest($ids::TEXT[]))""",
-        {"zone": run.site.time_zone, "ids": [group.name for group in groups]},
-    ).fetchall()
-    known = {article_id: (title, day) for article_id, title, day in rows}
-    return [Article(title=known[g.name][0], day=known[g.name][1], readers=g) for g in groups]
+def _readers(run: Run) -> list[Sums]:
+    """The rows of `leader_readers.sql` for the whole period, most visits first."""
+    segmented = run.has("segment_labels")
+    query = stage_sql(
+        "leader_readers",
+        visits="visits JOIN segment_labels USING (visit_id)" if segmented else "visits",
+        label="label" if segmented else "NULL",
+        evidence=EVIDENCE,
+        sums=SELECT_SUMS,
+        enough_people=ENOUGH_PEOPLE,
+        may_name=may_name("value"),
+    )
+    parts = pd.concat(run.db.execute(query, batch).df() for batch in _batches(run))
+    # Enough people on some days are enough people in the period.
+    merged = parts.groupby(["level", "name", "breakdown", "value"], as_index=False).agg(
+        {"may_name": "max"} | dict.fromkeys(SUMS, "sum")
+    )
+    return list(merged.sort_values("visits", ascending=False, kind="stable").to_dict("records"))
 
 
-def _chains(run: Run, level: str, limit: int) -> list[Group]:
-    """The most read chains, named by their ids."""
-    reads = f"""SELECT {level}_id AS name, visit_id, sum(page_views) AS page_views,
-                       sum(engaged_seconds) AS engaged_seconds
-                FROM reads JOIN article_stories USING (article_id) GROUP BY ALL"""
-    return _most_read(run, reads, limit)
+def _batches(run: Run) -> Iterator[dict[str, date]]:
+    days = days_of(run.period)
+    length = ceil(len(days) / ceil(count(run.db, "visits") / BATCH_VISITS))
+    for first in days[::length]:
+        last, midnight = first + timedelta(length - 1), datetime.combine(first, time())
+        # The margins allow for the site's time zone, and for visits that run past midnight.
+        since, until = midnight - timedelta(1), midnight + timedelta(length + 2)
+        yield {"first_day": first, "last_day": last, "since": since, "until": until}
 
 
-def _title(run: Run, level: str, chain: Group) -> str:
-    """No one headline stands for a storyline, so it goes by its key words."""
-    title = "title" if level == "story" else "coalesce(nullif(terms, ''), title)"
-    query = f"SELECT {title} FROM chains WHERE level = ? AND id = ?"
-    return run.db.execute(query, [level, chain.name]).fetchall()[0][0]
-
-
-def _storylines(run: Run) -> list[Group]:
+def _articles(run: Run, leaders: list[Sums]) -> list[Article]:
+    wanted = {"zone": run.site.time_zone, "ids": [leader["name"] for leader in leaders]}
+    rows = run.db.execute(stage_sql("article_titles"), wanted).fetchall()
     return [
-        replace(top, name=_title(run, "storyline", top)) for top in _chains(run, "storyline", TOP_STORYLINES)
+        Article(title=title, day=day, readers=group_of(leader["name"], leader))
+        for leader, (title, day) in zip(leaders, rows, strict=True)
     ]
 
 
-def _story(run: Run, readers: Group) -> Story:
-    db = run.db
-    db.execute(
-        """CREATE OR REPLACE TEMP TABLE story_reads AS
-           FROM reads SEMI JOIN (FROM article_stories WHERE story_id = ?) USING (article_id)""",
-        [readers.name],
-    )
-    segmented = run.has("segment_labels")
-    visits = "visits JOIN segment_labels USING (visit_id)" if segmented else "visits"
-    db.execute(
-        f"CREATE OR REPLACE TEMP TABLE story_visits AS FROM {visits} SEMI JOIN story_reads USING (visit_id)"
-    )
-    articles = _articles(run, "story_reads", PER_STORY)
+def _title(run: Run, chain: Sums) -> str:
+    """No one headline stands for a storyline, so it goes by its key words."""
+    title = "title" if chain["level"] == "story" else "coalesce(nullif(terms, ''), title)"
+    query = f"SELECT {title} FROM chains WHERE level = ? AND id = ?"
+    return str(run.db.execute(query, [chain["level"], chain["name"]]).fetchall()[0][0])
+
+
+def _story(run: Run, total: Sums, rows: list[Sums], articles: list[Article]) -> Story:
+    own = [row for row in rows if (row["level"], row["name"]) == ("story", total["name"])]
+
+    def broken_down(column: str) -> list[Group]:
+        named = [row for row in own if row["breakdown"] == column and row["may_name"]][:PER_STORY]
+        return [group_of(row["value"], row) for row in named] + remainder(total, named)
+
+    query = "SELECT article_id FROM leaders WHERE level = 'story' AND name = ?"
+    members = {article_id for (article_id,) in run.db.execute(query, [total["name"]]).fetchall()}
+    most_read = [article for article in articles if article.readers.name in members][:PER_STORY]
+    daily = {row["value"]: row["visits"] for row in own if row["breakdown"] == "day"}
     return Story(
-        title=_title(run, "story", readers),
-        readers=readers,
-        article_count=db.sql("SELECT count(DISTINCT article_id) FROM story_reads").fetchall()[0][0],
-        articles=sorted(articles, key=lambda article: article.day or run.period.last_day),
-        daily_visits=daily_visits(db, "story_visits", run.period),
-        sources=break_down(db, "story_visits", "source", PER_STORY),
-        statuses=break_down(db, "story_visits", "reader_status", PER_STORY),
-        segments=break_down(db, "story_visits", "label", PER_STORY) if segmented else [],
+        title=_title(run, total),
+        readers=group_of(total["name"], total),
+        article_count=len(members),
+        articles=sorted(most_read, key=lambda article: article.day or run.period.last_day),
+        daily_visits=[daily.get(day.isoformat(), 0) for day in days_of(run.period)],
+        sources=broken_down("source"),
+        statuses=broken_down("reader_status"),
+        segments=broken_down("label") if run.has("segment_labels") else [],
     )
 
 
