@@ -16,7 +16,7 @@ from newstrail_importers.events.import_state import Reading
 from newstrail_importers.sources import Naming
 from newstrail_importers.tables import read_batches
 from newstrail_importers.tables.column_matching import Columns
-from newstrail_importers.tables.input_files import HEAD_BYTES, file_kind, read_head
+from newstrail_importers.tables.input_files import HEAD_BYTES, content_size, file_kind, read_head
 from newstrail_importers.tables.nested import json_objects, objects_table
 
 
@@ -41,7 +41,7 @@ EXPORT = Format("Newstrail export", "file", event_tables.read_export, "nothing")
 def find_format(path: Path, settings: ImportSettings) -> Format | None:
     """None for an empty file, as log rotation leaves them."""
     head = read_head(path).removeprefix(codecs.BOM_UTF8)
-    if not head.strip():
+    if content_size(path) <= HEAD_BYTES and not head.strip():
         return None
     if access_logs.LINE.search(head[: HEAD_BYTES // 8]) and not head.startswith(b"PAR1"):
         return ACCESS_LOG

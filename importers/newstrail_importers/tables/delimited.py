@@ -4,10 +4,10 @@ import csv
 import io
 import re
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -17,11 +17,22 @@ import pyarrow.csv
 from newstrail_core.errors import UserError
 from newstrail_importers.tables.cell_text import tidy, unescape_formulas, unescaped_name
 from newstrail_importers.tables.column_matching import Columns
-from newstrail_importers.tables.input_files import BLOCK_BYTES, OnBroken, not_utf8, open_bytes, read_head
+from newstrail_importers.tables.input_files import (
+    BLOCK_BYTES,
+    MAX_BLANK_ROWS,
+    OnBroken,
+    not_utf8,
+    open_bytes,
+    read_head,
+    too_many_blanks,
+)
 
 SEPARATORS = ",;\t|"
 SAMPLE_ROWS = 60
 BATCH_ROWS = 100_000
+
+OnOddRow = Callable[[str, int], None]
+"""Is given the text and the width of each row that is not as wide as the header."""
 
 csv.field_size_limit(BLOCK_BYTES)
 
@@ -73,11 +84,18 @@ def delimited_batches(
 ) -> Iterator[pa.Table]:
     chosen = columns.choose(layout.names)
     yield pa.schema((name, pa.string()) for name in chosen).empty_table()
-    has_line_breaks = False
+    has_line_breaks, blank_rows = False, count(1)
+
+    def on_odd_row(text: str, width: int) -> None:
+        if text.replace(layout.separator, "").strip():
+            on_broken(f"{width} cells where the header has {len(layout.names)}", text)
+        elif next(blank_rows) > MAX_BLANK_ROWS:
+            raise too_many_blanks(path)
+
     with open_bytes(path) as stream:
         stream.read(layout.rows_start)
         try:
-            for cells in (_spaced_cells if layout.spaced else _cells)(stream, layout, on_broken):
+            for cells in (_spaced_cells if layout.spaced else _cells)(stream, layout, on_odd_row):
                 has_line_breaks = has_line_breaks or any(map(_has_line_break, cells))
                 yield _chosen_rows(cells, chosen)
             if has_line_breaks:
@@ -91,20 +109,34 @@ def delimited_batches(
                 ) from None
 
 
-def _cells(stream: pa.NativeFile, layout: Layout, on_broken: OnBroken) -> Iterator[list[pa.Array]]:
+def _cells(stream: pa.NativeFile, layout: Layout, on_odd_row: OnOddRow) -> Iterator[list[pa.Array]]:
     # Arrow's threads only take note of odd rows: an exception raised there would be lost.
     odd_rows: deque[tuple[str, int]] = deque()
+    blank_rows = count()
 
     def note(row: pyarrow.csv.InvalidRow) -> str:
         odd_rows.append((row.text, row.actual_columns))
-        return "skip"
+        return "skip" if row.text.strip() or next(blank_rows) <= MAX_BLANK_ROWS else "error"
 
     def report() -> None:
         while odd_rows:
-            _report_odd_row(*odd_rows.popleft(), layout, on_broken)
+            on_odd_row(*odd_rows.popleft())
 
+    try:
+        for batch in _open_csv(stream, layout, note):
+            report()
+            yield batch.columns
+    except pa.ArrowInvalid:
+        report()
+        raise
+    report()
+
+
+def _open_csv(
+    stream: pa.NativeFile, layout: Layout, note: Callable[[pyarrow.csv.InvalidRow], str]
+) -> pyarrow.csv.CSVStreamingReader:
     places = [str(place) for place in range(len(layout.names))]
-    reader = pyarrow.csv.open_csv(
+    return pyarrow.csv.open_csv(
         stream,
         pyarrow.csv.ReadOptions(
             column_names=places, block_size=BLOCK_BYTES // 4, use_threads=False, encoding="utf-8-sig"
@@ -122,13 +154,9 @@ def _cells(stream: pa.NativeFile, layout: Layout, on_broken: OnBroken) -> Iterat
             check_utf8=False,
         ),
     )
-    for batch in reader:
-        report()
-        yield batch.columns
-    report()
 
 
-def _spaced_cells(stream: pa.NativeFile, layout: Layout, on_broken: OnBroken) -> Iterator[list[pa.Array]]:
+def _spaced_cells(stream: pa.NativeFile, layout: Layout, on_odd_row: OnOddRow) -> Iterator[list[pa.Array]]:
     """Arrow does not see a quote that comes after a space, and Python's slower reader does."""
     text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
     reader = csv.reader(text, delimiter=layout.separator, skipinitialspace=True)
@@ -136,7 +164,7 @@ def _spaced_cells(stream: pa.NativeFile, layout: Layout, on_broken: OnBroken) ->
     while rows := list(islice(reader, BATCH_ROWS)):
         for row in rows:
             if len(row) != width:
-                _report_odd_row(layout.separator.join(row), len(row), layout, on_broken)
+                on_odd_row(layout.separator.join(row), len(row))
         whole = [row for row in rows if len(row) == width]
         yield [pa.array([row[place] or None for row in whole], pa.string()) for place in range(width)]
 
@@ -170,8 +198,3 @@ def _check_quotes(path: Path, layout: Layout) -> None:
                     raise UserError(
                         f"A quote in the row at line {first_line} of {path} is not closed: mend it."
                     ) from None
-
-
-def _report_odd_row(text: str, width: int, layout: Layout, on_broken: OnBroken) -> None:
-    if text.replace(layout.separator, "").strip():
-        on_broken(f"{width} cells where the header has {len(layout.names)}", text)

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +16,12 @@ BLOCK_BYTES = 16 << 20
 """How much is parsed at a time, and so the limit on one row."""
 HEAD_BYTES = 1 << 18
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+EXPANSION = 300
+"""Logs shrink up to 30 times, and the most repetitive exports about 100 times."""
+ALWAYS_READ_BYTES = 16 << 20
+"""So little is read quickly, however well it was compressed."""
+MAX_BLANK_ROWS = 100_000
+"""Of lines with nothing but spaces. A spreadsheet's empty rows have their separators, and do not count."""
 
 OnBroken = Callable[[str, str], None]
 """Is given each row that cannot be read: what is wrong with it, and its text."""
@@ -22,17 +29,52 @@ OnBroken = Callable[[str, str], None]
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[pa.NativeFile]:
-    if not path.is_file():
-        raise UserError(f"{path} is not a file: check its name.")
-    with pa.input_stream(path, compression=COMPRESSIONS.get(path.suffix.lower())) as stream:
+    """The file's content. One that expands far beyond real data is refused before any of it is parsed."""
+    content_size(path)
+    with _opened(path) as stream:
+        yield stream
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[pa.NativeFile]:
+    with pa.input_stream(_existing(path), compression=COMPRESSIONS.get(path.suffix.lower())) as stream:
         try:
             yield stream
         except OSError as error:
             raise UserError(f"{path} is damaged or cut short ({error}): fetch it again.") from None
 
 
+def _existing(path: Path) -> Path:
+    if not path.is_file():
+        raise UserError(f"{path} is not a file: check its name.")
+    return path
+
+
+def content_size(path: Path) -> int:
+    """The number of bytes in the file, once it is decompressed."""
+    status = _existing(path).stat()
+    if path.suffix.lower() not in COMPRESSIONS:
+        return status.st_size
+    return _decompressed_size(path.resolve(), status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=1 << 16)
+def _decompressed_size(path: Path, stored_bytes: int, modified: int) -> int:
+    total, buffer = 0, bytearray(HEAD_BYTES)
+    with _opened(path) as stream:
+        while count := stream.readinto(buffer):
+            total += count
+            if total > ALWAYS_READ_BYTES + EXPANSION * stored_bytes:
+                raise UserError(
+                    f"{path} expands to over {EXPANSION} times its size, which real data does not: "
+                    "check the file, and decompress it first if it is sound."
+                )
+    return total
+
+
 def read_head(path: Path) -> bytes:
-    with open_bytes(path) as stream:
+    """Enough of the content to tell its kind."""
+    with _opened(path) as stream:
         return stream.read(HEAD_BYTES)
 
 
@@ -45,19 +87,26 @@ def file_kind(path: Path) -> Literal["parquet", "json", "text"]:
     if b"\0" in head[:16]:
         raise not_utf8(path)
     named_json = {".json", ".jsonl", ".ndjson"} & {suffix.lower() for suffix in path.suffixes}
-    return "json" if named_json or re.match(rb"\s*\[?\s*\{", head) else "text"
+    return "json" if named_json or re.match(rb"\s*+\[?\s*+\{", head) else "text"
 
 
 def not_utf8(path: Path) -> UserError:
     return UserError(f"{path} is not UTF-8 text: save it as UTF-8.")
 
 
+def too_many_blanks(path: Path) -> UserError:
+    return UserError(f"{path} has over {MAX_BLANK_ROWS:,} empty lines: remove them.")
+
+
 def line_blocks(path: Path, size: int = BLOCK_BYTES) -> Iterator[bytes]:
     """The file in large pieces that each end with a whole line."""
     with open_bytes(path) as stream:
-        rest = b""
+        rest, blank_lines = b"", 0
         block = stream.read(size).removeprefix(codecs.BOM_UTF8)
         while block:
+            blank_lines = blank_lines + block.count(b"\n") if block.isspace() else 0
+            if blank_lines > MAX_BLANK_ROWS:
+                raise too_many_blanks(path)
             end = block.rfind(b"\n") + 1 or block.rfind(b"\r") + 1
             if end:
                 yield rest + memoryview(block)[:end]

@@ -11,16 +11,16 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from newstrail_core.errors import UserError
 from newstrail_importers.tables.column_matching import Columns, refuse_too_many
 from newstrail_importers.tables.input_files import OnBroken, line_blocks, not_utf8, open_bytes, read_head
 
-BATCH_ROWS = 1 << 16
 JSON_BLOCK_BYTES = 1 << 20
 """Small, so that a block's objects stay in the processor's cache while they are turned into columns."""
 MAX_DOCUMENT_BYTES = 256 << 20
+MAX_EMPTY_CELLS = 5_000_000
+"""Past this, objects whose keys fill under 2% of their table share too few keys to be one."""
 
 JsonObject = dict[str, Any]
 _object = msgspec.json.Decoder(JsonObject)
@@ -31,9 +31,14 @@ def json_objects(path: Path, on_broken: OnBroken) -> Iterator[list[JsonObject]]:
     """The objects of a JSON Lines file, or of a file that is one JSON array, in batches."""
     if re.match(rb"(\xef\xbb\xbf)?\s*\[", read_head(path)):
         yield _array_objects(path)
-        return
+    else:
+        yield from line_objects(line_blocks(path, JSON_BLOCK_BYTES), on_broken)
+
+
+def line_objects(blocks: Iterable[bytes], on_broken: OnBroken) -> Iterator[list[JsonObject]]:
+    """The objects in each block of JSON Lines."""
     lines_before = 0
-    for block in line_blocks(path, JSON_BLOCK_BYTES):
+    for block in blocks:
         try:
             yield _object.decode_lines(block)
         except (ValueError, RecursionError):
@@ -74,6 +79,9 @@ def _object_fields(
 ) -> Iterator[tuple[str, pa.Array]]:
     keys = dict.fromkeys(chain.from_iterable(dict.fromkeys(map(tuple, objects))))
     refuse_too_many(len(keys))
+    cells = len(objects) * sum(columns.spelling(f"{prefix}{key}") is not None for key in keys)
+    if cells > MAX_EMPTY_CELLS and not prefix and cells > 50 * sum(map(len, objects)):
+        raise UserError("The JSON objects have hardly any keys in common: write each row with the same keys.")
     for key in keys:
         name = f"{prefix}{key}"
         kept, entered = columns.spelling(name) is not None, columns.reaches_into(name)
@@ -110,18 +118,6 @@ def value_text(value: Any) -> str:
     if type(value) is float:
         return repr(value).removesuffix(".0")
     return _encoder.encode(value).decode().strip('"')  # a time or an id is a JSON string
-
-
-def parquet_batches(path: Path, columns: Columns) -> Iterator[pa.Table]:
-    try:
-        with pq.ParquetFile(path, pre_buffer=False) as file:
-            schema = file.schema_arrow
-            names = [name for name in schema.names if columns.reaches_into(name) or columns.meet(name)]
-            yield flat_table(schema.empty_table(), columns)
-            for batch in file.iter_batches(BATCH_ROWS, columns=names):
-                yield flat_table(pa.table(batch), columns)
-    except (pa.ArrowException, OSError) as error:
-        raise UserError(f"{path} is a damaged Parquet file ({error}): fetch it again.") from None
 
 
 def flat_table(table: pa.Table, columns: Columns) -> pa.Table:

@@ -13,8 +13,9 @@ from newstrail_importers.tables.cell_text import Values, tidy
 from newstrail_importers.tables.column_matching import Columns
 from newstrail_importers.tables.delimited import delimited_batches, find_layout
 from newstrail_importers.tables.input_files import OnBroken, file_kind
-from newstrail_importers.tables.nested import json_objects, objects_table, parquet_batches
+from newstrail_importers.tables.nested import json_objects, objects_table
 from newstrail_importers.tables.numbers import MISSING, infer_numbers, to_numbers
+from newstrail_importers.tables.parquet_files import parquet_batches
 from newstrail_importers.tables.times import to_times
 
 if TYPE_CHECKING:

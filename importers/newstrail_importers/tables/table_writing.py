@@ -14,7 +14,8 @@ import pyarrow.parquet as pq
 from newstrail_core.errors import UserError
 from newstrail_importers.tables.cell_text import FORMULA
 from newstrail_importers.tables.input_files import COMPRESSIONS
-from newstrail_importers.tables.nested import BATCH_ROWS, value_text
+from newstrail_importers.tables.nested import value_text
+from newstrail_importers.tables.parquet_files import BATCH_ROWS
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,13 +8,20 @@ import pyarrow.compute as pc
 
 from newstrail_core.errors import UserError
 from newstrail_core.settings.import_settings import DateOrder
-from newstrail_importers.tables.cell_text import Values, where
+from newstrail_importers.tables.cell_text import Values, blank_to_null, where
 
 TIME = pa.timestamp("us")
 
 _NUMERIC_DATE = r"^(?P<first>\d{1,2})(?P<mark>[/.-])(?P<second>\d{1,2})[/.-](?P<year>\d{4}|\d{2})\b,?"
 _ZONED = r"(?i)\d:\d\d.*(z|[+-]\d\d(:?\d\d)?)$"
 _EPOCH = r"^\d{9,19}(\.\d*)?$|^\d\.\d+[eE]\+?(0?9|1\d)$"
+_SERIAL = r"^[2-6]\d{4}([.,]\d+)?$"
+"""A spreadsheet's count of days, from 1954 to 2091. No year and no epoch time has five digits."""
+_SERIAL_OF_1970 = 25_569
+_LOG_STAMP = (
+    r"^\[?(?P<clock>\d\d?/[A-Za-z]{3}/(?:19|20)\d\d:\d\d:\d\d:\d\d)(?P<fraction>\.\d+)?"
+    r" ?(?P<offset>[+-]\d{4})?\]?$"
+)
 _ZONES = {"UTC|GMT|UT": "+00:00", "EDT": "-04:00", "EST|CDT": "-05:00", "MDT": "-06:00", "MST|PDT": "-07:00"}
 _ZONES |= {"PST": "-08:00", "CET": "+01:00", "CEST": "+02:00"}
 
@@ -41,9 +48,30 @@ def to_times(values: Values, name: str, zone: str = "UTC", order: DateOrder | No
             quick(values.drop_null()[:1])  # failing on a whole column is slow
             return quick(values)
     distinct = pc.unique(values).drop_null()
-    epochs = _from_epoch(where(pc.match_substring_regex(distinct, _EPOCH), distinct).cast(pa.float64()))
-    written = _from_words(_year_first(where(epochs.is_null(), distinct), name, order), zone)
-    return pc.coalesce(epochs, written).take(pc.index_in(values, distinct))
+    times = pc.coalesce(_from_log_stamps(distinct, zone), _from_counts(distinct, zone))
+    if times.null_count:
+        worded = _from_words(_year_first(where(times.is_null(), distinct), name, order), zone)
+        times = pc.coalesce(times, worded)
+    return times.take(pc.index_in(values, distinct))
+
+
+def _from_log_stamps(values: pa.Array, zone: str) -> pa.Array:
+    """As web servers write them: 31/Jan/2024:13:45:00 +0100, or with a fraction and no offset."""
+    clock, fraction, offset = map(blank_to_null, pc.extract_regex(values, _LOG_STAMP).flatten())
+    stamps = pc.binary_join_element_wise(clock, offset.fill_null("+0000"), " ")
+    times = pc.strptime(stamps, "%d/%b/%Y:%H:%M:%S %z", "us", error_is_null=True).cast(TIME)
+    micros = pc.round(pc.multiply(fraction.cast(pa.float64()).fill_null(0), 1e6)).cast(pa.int64())
+    times = pc.add(times, micros.cast(pa.duration("us")))
+    return pc.if_else(offset.is_valid(), times, _from_local(times, zone))
+
+
+def _from_counts(values: pa.Array, zone: str) -> pa.Array:
+    """Epoch times, and spreadsheets' serial dates. Those are local, and exact to about a second."""
+    epochs = where(pc.match_substring_regex(values, _EPOCH), values).cast(pa.float64())
+    serials = pc.replace_substring(where(pc.match_substring_regex(values, _SERIAL), values), ",", ".")
+    seconds = pc.round(pc.multiply(pc.subtract(serials.cast(pa.float64()), _SERIAL_OF_1970), 86_400))
+    local = seconds.cast(pa.int64()).cast(pa.timestamp("s")).cast(TIME)
+    return pc.coalesce(_from_epoch(epochs), _from_local(local, zone))
 
 
 def _epoch_integers(values: Values) -> Values:

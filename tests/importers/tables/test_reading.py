@@ -146,3 +146,16 @@ def test_a_cut_archive_is_refused(tmp_path):
     (tmp_path / "a.csv.gz").write_bytes(content[:-100])
     with pytest.raises(UserError, match="cut short"):
         read_table(tmp_path / "a.csv.gz")
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("45366", datetime(2024, 3, 15)),
+        ("45366.4166666667", datetime(2024, 3, 15, 10)),
+        ('"45366,75"', datetime(2024, 3, 15, 18)),
+        ("15/Mar/2024:11:00:00.25 +0100", datetime(2024, 3, 15, 10, 0, 0, 250_000)),
+    ],
+)
+def test_serial_dates_and_log_stamps(newsroom, written, expected):
+    assert read_table(newsroom.file(["id,time", f"1,{written}"]), times=["time"])["time"][0] == expected
