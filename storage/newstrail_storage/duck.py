@@ -55,12 +55,15 @@ def read_files(files: Sequence[Path], options: str = "") -> str:
 
 
 def select_files(files: Sequence[Path], schema: pa.Schema) -> str:
-    """A query for the schema's columns of the files, which has those columns even with no file."""
-    if files:
-        columns = ", ".join(f'"{name}"' for name in schema.names)
-        return f"SELECT {columns} FROM {read_files(files)}"
+    """A query for the schema's columns of the files. A column that a file lacks is null."""
     nulls = (f'NULL::{_SQL_TYPES.get(str(field.type), "TIMESTAMP")} AS "{field.name}"' for field in schema)
-    return f"SELECT {', '.join(nulls)} WHERE false"
+    empty = f"SELECT {', '.join(nulls)} WHERE false"
+    if not files:
+        return empty
+    columns = ", ".join(f'"{name}"' for name in schema.names)
+    return (
+        f"SELECT {columns} FROM ({empty} UNION ALL BY NAME FROM {read_files(files, 'union_by_name = true')})"
+    )
 
 
 def is_erased(erased: Erased, columns: Collection[str] = ("reader_id", "visit_id")) -> str:

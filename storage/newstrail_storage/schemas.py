@@ -45,6 +45,8 @@ ARTICLE_SCHEMA = pa.schema(
         "locations": pa.string(),
         "viewpoints": pa.string(),
         "voices": pa.string(),
+        # Set in a row that is only another id of the article with this one, and has no other value.
+        "same_as": pa.string(),
     }
 )
 

@@ -1,6 +1,7 @@
 """RSS and Atom feeds, with their older pages."""
 
 import io
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
@@ -9,12 +10,13 @@ import feedparser
 import httpx2
 
 from newstrail_core.errors import UserError
-from newstrail_importers.articles.article_batch import Batch, batch_of
-from newstrail_importers.articles.article_fields import Article
+from newstrail_importers.articles.article_batch import Article, Batch, batch_of
 from newstrail_importers.articles.fetching import Reply, fetch, on_same_host
 from newstrail_importers.sources import shown
 
+KIND = "feed"
 MAX_PAGES = 10_000
+"""At the usual ten entries a page, more than any feed keeps."""
 
 
 def parse_feed(content: bytes, headers: dict[str, str] | None = None) -> Any:
@@ -36,7 +38,7 @@ def read_feed(client: httpx2.Client, first: Reply, cursor: str | None) -> Iterat
             )
         entries = [entry for entry in feed.entries if _name(entry) not in seen] if feed else []
         seen.update(map(_name, entries))
-        yield batch_of(list(map(feed_article, entries)))
+        yield batch_of(KIND, map(feed_article, entries))
         changes = [_time(entry, "updated_parsed", "published_parsed") for entry in entries]
         newest = max(filter(None, [newest, *changes]), default=None)
         caught_up = cursor and all(change and change < cursor for change in changes)
@@ -44,7 +46,7 @@ def read_feed(client: httpx2.Client, first: Reply, cursor: str | None) -> Iterat
             break
         reply = fetch(client, older, may_end=True)
     # A date in the future would hide all that comes before it.
-    yield batch_of([], newest and min(newest, datetime.now(UTC).isoformat(timespec="seconds")))
+    yield batch_of(KIND, [], newest and min(newest, datetime.now(UTC).isoformat(timespec="seconds")))
 
 
 def _older_page(feed: Any, url: httpx2.URL, page: int) -> httpx2.URL | None:
@@ -77,8 +79,15 @@ def feed_article(entry: Any) -> Article:
         "url": entry.get("feedburner_origlink") or entry.get("link"),
         "title": entry.get("title"),
         "text": max([*texts, entry.get("summary") or ""], key=len),
-        "category": terms[:1] or None,
-        "author": entry.get("author_detail", {}).get("name") or entry.get("author"),
-        "published_at": _time(entry, "published_parsed", "updated_parsed"),
-        "tags": terms[1:] or None,
+        "category": terms[:1],
+        "author": _bylines(entry),
+        # As written: feedparser takes a zone that it does not know for UTC, and drops a PM.
+        "published_at": dict.get(entry, "published") or dict.get(entry, "updated"),
+        "tags": terms[1:],
     }
+
+
+def _bylines(entry: Any) -> list[str]:
+    """feedparser leaves the end of a long e-mail address in a name, and keeps only the last byline whole."""
+    names = [author.get("name", "") for author in entry.get("authors", ())]
+    return [*(re.sub(r"^[a-z]+ \(| [(<][a-z]+>?$", "", name) for name in names[:-1]), entry.get("author", "")]

@@ -12,12 +12,12 @@ from pymongo.collection import Collection
 from pymongo.errors import PyMongoError
 
 from newstrail_core.errors import UserError
-from newstrail_importers.articles.article_batch import Batch
+from newstrail_importers.articles.article_batch import BATCH_ARTICLES, Batch
+from newstrail_importers.articles.json_articles import records_batch
 from newstrail_importers.sources import Naming, shown
 from newstrail_importers.tables.column_matching import plain_name
-from newstrail_importers.tables.nested import objects_table
 
-BATCH_DOCUMENTS = 5000
+KIND = "MongoDB collection"
 CHANGE_FIELDS = (
     "updatedat",
     "modifiedat",
@@ -76,17 +76,17 @@ def _read(collection: Collection[dict[str, Any]], naming: Naming, cursor: str | 
     query = {field: {"$not": {"$lt": since}}} if field and field == since_field else {}
     documents = collection.find(query, batch_size=1000).sort("_id")
     found: set[str] = set()
-    while batch := list(islice(documents, BATCH_DOCUMENTS)):
+    while batch := list(islice(documents, BATCH_ARTICLES)):
         for document in batch:
             if "id" in document:  # the reader would take the two for one
                 del document["id" if naming.own.get("article_id") == "_id" else "_id"]
-        articles = naming.renamed(objects_table(batch, naming.columns))
-        found.update(articles.column_names)
-        yield Batch(articles)
+        read = records_batch(KIND, batch, naming)
+        found.update(read.articles.column_names)
+        yield read
     if found and not query:
         naming.check_own(collection.full_name, {*found, "updated_at"})
     if latest and _is_ordered(latest):
-        yield Batch(pa.table({}), json_util.dumps([field, latest]))
+        yield Batch(KIND, pa.table({}), cursor=json_util.dumps([field, latest]))
 
 
 def _is_ordered(moment: object) -> bool:

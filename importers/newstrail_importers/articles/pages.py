@@ -1,18 +1,17 @@
 """Saved HTML pages, through Trafilatura, with the clean-up that the story-chain thesis did by eye."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import trafilatura
-from lxml.html import HtmlElement
 
-from newstrail_importers.articles.article_fields import Article
+from newstrail_importers.articles.article_batch import Article, Skip
+from newstrail_importers.articles.page_metadata import declared_article, names_a_page, time_of_day
 from newstrail_importers.tables.input_files import BLOCK_BYTES, open_bytes
 
 MIN_CHARACTERS = 200
 MAX_CHARACTERS = 100_000
+"""The limits that the thesis set on an article's text."""
 SHORT = 1500
 """A wall's or a teaser's text is shorter than this; an article that only mentions one seldom is."""
 
@@ -47,28 +46,26 @@ _WALL_TEXT = "//body//*[{}]//text()".format(
         f"contains(concat(@class, @id), '{word}')" for word in ("wall", "Wall", "premium", "subscriber")
     )
 )
-_LOCKED = re.compile(r'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.:;。…।۔][\"'”’»)\]]*$")
 
 
-def read_pages(files: Iterable[Path], skipped: Counter[str]) -> Iterator[Article]:
-    for file in files:
-        with open_bytes(file) as stream:
-            content = stream.read(BLOCK_BYTES)
-        article = read_page(content) if len(content) < BLOCK_BYTES else "too long"
-        if isinstance(article, str):
-            skipped[article] += 1
-        else:
-            yield article if article["url"] else article | {"article_id": file.name.partition(".htm")[0]}
+def read_saved_page(file: Path) -> Article | Skip:
+    """A page that does not say its URL takes the file's name for its id."""
+    with open_bytes(file) as stream:
+        content = stream.read(BLOCK_BYTES)
+    article = read_page(content) if len(content) < BLOCK_BYTES else "too long"
+    if isinstance(article, str) or article["url"]:
+        return article
+    return article | {"article_id": file.name.partition(".htm")[0]}
 
 
-def read_page(content: bytes) -> Article | str:
-    """The article, or why the page has none."""
+def read_page(content: bytes) -> Article | Skip:
+    """The article, or why the page has none. What the page declares overrides what is extracted."""
     tree = trafilatura.load_html(content)
     if tree is None:
         return "without article text"
-    locked = _is_locked(tree)
-    published = tree.xpath("//meta[@property='article:published_time']/@content")
+    declared = declared_article(tree)
+    locked = declared.get("access") == "locked"
     walls = " ".join(tree.xpath(_WALL_TEXT))
     found = trafilatura.bare_extraction(
         tree,
@@ -86,28 +83,19 @@ def read_page(content: bytes) -> Article | str:
     )
     if flaw := _flaw(found.title or "", text, teaser=teaser):
         return flaw
-    return {
-        "url": found.url,
+    extracted = {
+        "url": found.url if names_a_page(found.url) else None,
         "title": found.title,
         "text": text,
         "category": found.categories,
         "author": found.author,
-        "published_at": published[0]
-        if published and re.match(r"\d{4}-\d\d-\d\d", published[0])
-        else found.date,
-        "access": "locked" if locked or teaser else None,
-        "teaser": teaser,
-        "tags": [tag for tags in found.tags or () for tag in tags.split(",")] or None,
+        "published_at": found.date and time_of_day(tree, found.date),
+        "tags": [tag for tags in found.tags or () for tag in tags.split(",")],
     }
+    return extracted | declared | ({"teaser": True, "access": "locked"} if teaser else {"teaser": False})
 
 
-def _is_locked(tree: HtmlElement) -> bool:
-    scripts = tree.xpath("//script[@type='application/ld+json']/text()")
-    tiers = tree.xpath("//meta[@property='article:content_tier']/@content")
-    return "locked" in tiers or any(map(_LOCKED.search, scripts))
-
-
-def _flaw(title: str, text: str, *, teaser: bool) -> str | None:
+def _flaw(title: str, text: str, *, teaser: bool) -> Skip | None:
     if len(text) < SHORT and _ROBOT_CHECK.search(f"{title}\n{text}"):
         return "robot checks"
     if len(text) < SHORT and (_GONE.search(title) or _GONE.search(text)):

@@ -1,95 +1,76 @@
 """Picks the reader for each source. A reader's libraries load only when it is needed."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pyarrow as pa
 
 from newstrail_core.errors import UserError
-from newstrail_importers.articles.article_batch import Batch, batch_of
-from newstrail_importers.articles.article_fields import USUAL_NAMES
-from newstrail_importers.sources import Naming, Progress, files_in, shown
-from newstrail_importers.tables.input_files import open_bytes, read_head
+from newstrail_importers.articles.article_batch import Batch, batch_of, batches_of
+from newstrail_importers.articles.article_columns import named_columns
+from newstrail_importers.articles.json_articles import read_json
+from newstrail_importers.sources import Naming, files_in, shown
+from newstrail_importers.tables.input_files import file_kind, open_bytes, read_head
+from newstrail_importers.tables.nested import MAX_DOCUMENT_BYTES
 from newstrail_importers.tables.table_reading import whole_table
 
-NAMES = USUAL_NAMES | {"updated_at": ()}
-BATCH_PAGES = 500
+
+def article_files(paths: Sequence[Path]) -> list[Path]:
+    """The files under these paths. Beside saved pages, a folder holds only their images and scripts."""
+    files = files_in(paths)
+    pages = [file for file in files if _is_page(file)]
+    return [path for path in paths if not path.is_dir() and not _is_page(path)] + pages if pages else files
 
 
-@dataclass
-class Readers:
-    naming: Naming
-    asked: Mapping[str, str]
-    """The names given for this import. Those in the settings may describe another source."""
-    skipped: Counter[str]
-    progress: Progress
+def read_file(file: Path, naming: Naming) -> Iterator[Batch]:
+    """By what the file holds, or by its name if it is a saved page."""
+    if _is_page(file):
+        from newstrail_importers.articles.pages import read_saved_page
 
-    def table(self, source: object, table: pa.Table) -> Batch:
-        """From a table that was read with the naming's columns."""
-        table = self.naming.renamed(table)
-        Naming(NAMES, self.asked).check_own(source, {*table.column_names, "updated_at"})
-        if not {"article_id", "url"}.intersection(table.column_names):
-            raise UserError(f"{source} has no column article_id or url: name one with --column url=NAME.")
-        return Batch(table)
+        yield batch_of("saved pages", [read_saved_page(file)])
+    elif re.match(rb"(\xef\xbb\xbf)?\s*<|\xff\xfe<\0|\xfe\xff\0<", head := read_head(file)):
+        yield from _read_xml(file, head)
+    elif file_kind(file) == "json":
+        yield from read_json(file, naming)
+    else:
+        yield table_batch(whole_table(file, naming.columns), naming)
 
-    def files(self, paths: Sequence[Path]) -> Iterator[Batch]:
-        files = files_in(paths)
-        pages = list(filter(_is_page, files))
-        # Beside saved pages, a folder holds only their images and scripts.
-        named = [path for path in paths if not path.is_dir()] if pages else files
-        yield from (self._file(file) for file in named if not _is_page(file))
-        for start in range(0, len(pages), BATCH_PAGES):
-            from newstrail_importers.articles.pages import read_pages
 
-            self.progress(f"Reading pages from {start + 1:,} of {len(pages):,}")
-            yield batch_of(list(read_pages(pages[start : start + BATCH_PAGES], self.skipped)))
+def table_batch(table: pa.Table, naming: Naming) -> Batch:
+    """From a table that was read with the naming's columns."""
+    return Batch("table", named_columns(table, naming), is_table=True)
 
-    def _file(self, file: Path) -> Batch:
-        self.progress(f"Reading {file}")
-        if not re.match(rb"(\xef\xbb\xbf)?\s*<", read_head(file)):
-            return self.table(file, whole_table(file, self.naming.columns))
-        from newstrail_importers.articles.feeds import feed_article, parse_feed
 
-        with open_bytes(file) as stream:
-            feed = parse_feed(stream.read())
-        if not feed:
-            raise UserError(f"{file} is neither a table nor a feed: if it is a saved page, name it .html.")
-        return batch_of(list(map(feed_article, feed.entries)))
+def read_address(address: str, naming: Naming, cursor: str | None) -> Iterator[Batch]:
+    """A database or a website, from `cursor` on."""
+    if address.startswith(("http://", "https://")):
+        from newstrail_importers.articles.web_articles import read_web
 
-    def address(self, address: str, cursor: str | None) -> Iterator[Batch]:
-        self.progress(f"Reading {shown(address)}")
-        if address.startswith(("http://", "https://")):
-            return _from_web(address, cursor)
-        if not address.startswith(("mongodb://", "mongodb+srv://")):
-            raise UserError(f"{shown(address)} is no file, MongoDB or web address: check the source.")
-        from newstrail_importers.articles.mongo import read_mongo
+        return read_web(address, cursor)
+    if not address.startswith(("mongodb://", "mongodb+srv://")):
+        raise UserError(f"{shown(address)} is no file, MongoDB or web address: check the source.")
+    from newstrail_importers.articles.mongo import read_mongo
 
-        return read_mongo(address, self.naming, cursor)
+    return read_mongo(address, naming, cursor)
 
 
 def _is_page(file: Path) -> bool:
     return any(suffix.lower() in (".html", ".htm", ".xhtml") for suffix in file.suffixes)
 
 
-def _from_web(address: str, cursor: str | None) -> Iterator[Batch]:
-    import httpx2
+def _read_xml(file: Path, head: bytes) -> Iterator[Batch]:
+    if b"wxr_version>" in head:
+        from newstrail_importers.articles.wordpress_export import read_export
 
-    from newstrail_importers.articles import feeds, fetching, wordpress
+        yield from batches_of("WordPress export", read_export(file))
+        return
+    from newstrail_importers.articles import feeds
 
-    try:
-        url = httpx2.URL(address)
-    except httpx2.InvalidURL:
-        raise UserError(f"{shown(address)} is no web address: check the source.") from None
-    with httpx2.Client(follow_redirects=True, timeout=60, headers={"User-Agent": "Newstrail"}) as client:
-        if wordpress.names_api(url):
-            yield from wordpress.read_wordpress(client, url, cursor)
-            return
-        reply = fetching.fetch(client, url)
-        is_page = "html" in reply.response.headers.get("Content-Type", "")
-        if is_page and (api := wordpress.linked_api(reply)):
-            yield from wordpress.read_wordpress(client, api, cursor)
-        else:
-            yield from feeds.read_feed(client, reply, cursor)
+    with open_bytes(file) as stream:
+        content = stream.read(MAX_DOCUMENT_BYTES + 1)
+    if len(content) > MAX_DOCUMENT_BYTES:
+        raise UserError(f"{file} is a feed of over {MAX_DOCUMENT_BYTES >> 20} MB: split it.")
+    if not (feed := feeds.parse_feed(content)):
+        raise UserError(f"{file} is neither a table nor a feed: if it is a saved page, name it .html.")
+    yield batch_of(feeds.KIND, map(feeds.feed_article, feed.entries))

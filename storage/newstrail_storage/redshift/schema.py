@@ -22,7 +22,7 @@ TABLES = {"events": EVENT_COLUMNS, "rejects": REJECT_COLUMNS}
 ARTICLE_COLUMNS = (
     dict.fromkeys(("site", "article_id", "url", "page", "title", "text", "category", "author"), "VARCHAR")
     | {"published_at": "TIMESTAMP", "access": "VARCHAR", "teaser": "BOOLEAN"}
-    | dict.fromkeys(LABEL_COLUMNS, "VARCHAR")
+    | dict.fromkeys((*LABEL_COLUMNS, "same_as"), "VARCHAR")
 )
 STORED_FILE = "stored_file"
 """In each table that mirrors the catalog: the file that the row came from."""

@@ -1,7 +1,9 @@
 -- Every id and page by which a recommendation may name an article. Imported names win.
 SELECT n.site, n.alias, n.article_id
 FROM (
-    SELECT i.site, i.article_id AS alias, i.article_id, 1 AS precedence, 0 AS visits FROM imported_articles AS i
+    SELECT i.site, i.article_id AS alias, COALESCE(i.same_as, i.article_id) AS article_id,
+        1 AS precedence, 0 AS visits
+    FROM imported_articles AS i
     UNION ALL
     SELECT i.site, i.page, i.article_id, 2, 0 FROM imported_pages AS i
     UNION ALL

@@ -15,3 +15,4 @@ SELECT
     (i.article_id IS NOT NULL OR t.visits >= 5) AS reportable
 FROM imported_articles AS i
 FULL JOIN tracked_articles AS t ON t.site = i.site AND t.article_id = i.article_id
+WHERE i.same_as IS NULL

@@ -17,6 +17,7 @@ SELECT
     c.given_id,
     c.visits,
     COALESCE(
+        by_id.same_as,
         by_id.article_id,
         by_page.article_id,
         CASE WHEN c.given_id = c.page THEN u.given_id END,

@@ -3,6 +3,7 @@ from datetime import datetime
 import pytest
 
 from newstrail_importers.articles.pages import read_page
+from tests.importers.articles.test_cms_exports import CASES
 from tests.importers.newsroom import DERBY, HOME
 
 PARAGRAPHS = [
@@ -79,3 +80,35 @@ def test_a_teaser_is_flagged(content):
 def test_a_whole_article_about_robot_checks_is_kept():
     paragraphs = [f"Test {number} asks: are you a robot? {PARAGRAPHS[0]}" for number in range(15)]
     assert read_page(page(paragraphs).encode())["text"] == "\n".join(paragraphs)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("page-jsonld.html", ("Budget passes", "Local", "Jo Writer; Sam Other")),
+        ("page-entities.html", ('Council’s "lean" budget', "Politics & Law", "Jo Writer")),
+    ],
+)
+def test_what_a_page_declares_in_json_ld(newsroom, name, expected):
+    newsroom.articles(CASES / name)
+    assert newsroom.rows("SELECT title, category, author, published_at FROM articles") == [
+        (*expected, datetime(2024, 5, 13, 3, 30))
+    ]
+
+
+def test_a_graph_names_its_author_by_reference():
+    graph = """{"@graph": [{"@type": ["Article"], "author": {"@id": "#jo"}},
+        {"@type": "Person", "@id": "#jo", "name": "Jo Writer"}]}"""
+    content = page(head=f'<script type="application/ld+json">{graph}</script>')
+    assert read_page(content.encode())["author"] == ["Jo Writer"]
+
+
+def test_the_time_of_day_is_found_in_the_body():
+    content = page(after='<time datetime="2024-03-15T13:00:00+03:00">Friday</time>')
+    undeclared = content.replace("article:published_time", "other")
+    assert read_page(undeclared.encode())["published_at"] == "2024-03-15T13:00:00+03:00"
+
+
+def test_pages_that_all_name_the_home_page_stay_apart(newsroom):
+    files = [newsroom.file([page().replace(DERBY, "/")], f"{name}.html") for name in "ab"]
+    assert newsroom.articles(files, site="news.example").added == 2

@@ -55,6 +55,12 @@ def atom(posts, older):
     return f'<feed xmlns="http://www.w3.org/2005/Atom">{link}{"".join(entries)}</feed>'
 
 
+HEADS = {
+    "/cached": "<link rel='https://api.w.org/' href='/wp-json/' />",
+    "/other-cms": '<link rel="alternate" type="application/rss+xml" href="/rss">',
+}
+
+
 class Blog(BaseHTTPRequestHandler):
     def do_GET(self):
         address = urlsplit(self.path)
@@ -73,7 +79,8 @@ class Blog(BaseHTTPRequestHandler):
             self.answer(200 if posts else 404, rss(posts) if address.path == "/rss" else atom(posts, older))
         else:
             links = {"Link": '</wp-json/>; rel="https://api.w.org/"'} if address.path == "/" else {}
-            self.answer(200, "<html></html>", {"Content-Type": "text/html"} | links)
+            head = HEADS.get(address.path, "")
+            self.answer(200, f"<html><head>{head}</head></html>", {"Content-Type": "text/html"} | links)
 
     def list_posts(self, query):
         posts = [
@@ -85,7 +92,8 @@ class Blog(BaseHTTPRequestHandler):
         size, page = int(query["per_page"]), int(query.get("page", 1))
         pages = -(-len(posts) // size)
         status = 400 if size > 100 or page > max(pages, 1) else 200
-        self.answer(status, json.dumps(posts[size * page - size : size * page]), {"X-WP-TotalPages": pages})
+        visible = [post for post in posts[size * page - size : size * page] if not post.get("hidden")]
+        self.answer(status, json.dumps(visible), {"X-WP-TotalPages": pages} if self.server.counts else {})
 
     def answer(self, status, body="", headers=None):
         self.send_response(status)
@@ -102,6 +110,7 @@ class Blog(BaseHTTPRequestHandler):
 def blog():
     with ThreadingHTTPServer(("127.0.0.1", 0), Blog) as server:
         server.posts, server.asked, server.fails_after = [post(number) for number in range(130)], [], None
+        server.counts = True
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -115,7 +124,7 @@ def first_story(category):
     return [("It’s 1", "First.\nSecond.", category, "Arts desk", datetime(2024, 1, 2, 10), '["Cup"]')]
 
 
-@pytest.mark.parametrize("path", ["", "/wp-json/wp/v2/posts"])
+@pytest.mark.parametrize("path", ["", "/cached", "/wp-json/wp/v2/posts"])
 def test_wordpress_is_read_in_pages_and_then_for_changes(newsroom, blog, path):
     assert newsroom.articles(blog.url + path).added == 130
     assert newsroom.rows(FIRST) == first_story("Arts & Life")
@@ -160,3 +169,26 @@ def test_a_saved_feed(newsroom):
 def test_a_plain_page_is_refused_without_showing_the_token(newsroom, blog):
     with pytest.raises(UserError, match="/about is neither a feed nor a WordPress site"):
         newsroom.articles(f"{blog.url}/about?token=secret")
+
+
+@pytest.mark.parametrize("counts", [True, False])
+def test_wordpress_is_read_past_a_page_of_hidden_posts(newsroom, blog, counts):
+    blog.posts, blog.counts = (
+        [post(number) | {"hidden": 100 <= number < 200} for number in range(230)],
+        counts,
+    )
+    assert newsroom.articles(blog.url).added == 130
+
+
+def test_a_post_with_a_zero_date_costs_only_its_date(newsroom, blog):
+    zero = "-0001-11-30T00:00:00"
+    blog.posts[3] |= {"modified": "0000-00-00T00:00:00", "date": zero, "date_gmt": zero}
+    blog.posts[4] |= {"modified": "9999-01-01T00:00:00", "date_gmt": None, "_embedded": []}
+    assert newsroom.articles(blog.url).added == 130
+    assert newsroom.column("SELECT article_id FROM articles WHERE published_at IS NULL") == ["3"]
+    blog.posts[5] = post(5, modified="2024-08-01T09:00:00", title="Corrected")
+    assert newsroom.articles(blog.url).replaced == 1
+
+
+def test_a_page_leads_to_its_feed(newsroom, blog):
+    assert newsroom.articles(f"{blog.url}/other-cms").added == 130
