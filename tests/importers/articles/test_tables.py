@@ -78,7 +78,7 @@ def test_rows_without_a_url_belong_to_the_site_of_the_others(newsroom):
         (["article_id,title", "1,a"], "--site"),
         (["title,text", "a,b"], "no column article_id or url"),
         ([{"name": "a"}], "no column article_id or url"),
-        (["[]"], "holds no articles"),
+        ([{"posts": []}], "holds no articles"),
         (["url,date", f"{HOME},01/02/2024"], "--date-order"),
         (["url,date", f"{HOME},soon"], "'soon' in column published_at"),
         (["<html>"], "neither a table nor a feed"),
