@@ -22,13 +22,47 @@ _APP_BROWSER = re.compile(
     r"|^Mozilla/5\.0 \(Linux;[^)]*; wv\)",
     re.IGNORECASE,
 )
-_OWNS_UP = re.compile(r"(?<!cu)bot\b|spider|crawl|preview|headless|compatible;|https?://", re.IGNORECASE)
+# What native apps send, by their own name or through their platform's HTTP library.
+_NATIVE_APP = re.compile(
+    r"^(?!Mozilla).*(\b(Android|iOS|iPadOS|iPhone|iPad)\b|CFNetwork/.*Darwin/)|^(okhttp|Dart)/", re.IGNORECASE
+)
+# The source, as the referral table names it, and how its browser shows in the agent.
+_APPS = {
+    "messenger": "MessengerForiOS|Orca-Android",
+    "threads": r"\bBarcelona \d",
+    "instagram": "Instagram",
+    "facebook": "FBAN|FB_IAB|MetaIAB",
+    "twitter": "Twitter",
+    "linkedin": "LinkedInApp",
+    "pinterest": "Pinterest",
+    "snapchat": "Snapchat",
+    "tiktok": "musical_ly|trill_|TikTok",
+    "line": r"\bLine/",
+    "wechat": "MicroMessenger",
+    "weibo": "Weibo",
+    "whatsapp": "WhatsApp|WA4A/|WAiOS/",
+    "telegram": "Telegram",
+    "viber": "Viber",
+    "kakao": "KAKAOTALK",
+    "reddit": "Reddit",
+    "bluesky": "Bluesky",
+    "flipboard": "Flipboard",
+    "smartnews": "SmartNews",
+    "newsbreak": "NewsBreak",
+    "feedly": "Feedly",
+    "google": r"\bGSA/",
+    "naver": r"NAVER\(inapp",
+}
+_ANY_APP = re.compile("|".join(_APPS.values()))
+_OWNS_UP = re.compile(
+    r"(?<!cu)bot\b|spider|crawl|preview|headless|fetcher|favicon|compatible;|https?://", re.IGNORECASE
+)
 # Crawlers that no list knows yet still tend to give a contact, or call themselves "compatible".
 _INTRODUCES_ITSELF = re.compile(r"https?://|\w@[a-z][\w-]*\.[a-z]|\(compatible; ?(?!MSIE|Konqueror)\w")
 # The lists also hold words and build numbers that occur in real phones' names.
 _PHONE_MODEL = re.compile(r"(?<=Android )[\d.]+; (\w\w-\w\w; )?[^;)]*")
 _TABLET = re.compile(r"iPad|Tablet(?! PC)|Kindle|Silk/|PlayBook|\bSM-[TXP]\d")
-_PHONE = re.compile(r"Mobi|iPhone|iPod|Opera Mini|MIDP|\bWAP\b")
+_PHONE = re.compile(r"Mobi|iPhone|iPod|\biOS\b|^okhttp/|Opera Mini|MIDP|\bWAP\b")
 _DESKTOP = re.compile(r"Windows NT|Macintosh|X11")
 _DEVICE_OF_SYSTEM: dict[str, Device] = {
     **dict.fromkeys(("Windows", "Mac OS X", "Linux", "Chrome OS", "FreeBSD"), "desktop"),
@@ -66,8 +100,20 @@ def classify_agent(user_agent: str | None) -> Device | None:
     return _classify(user_agent[:MAX_AGENT]) if user_agent else None
 
 
+def app_of(user_agent: str | None) -> str | None:
+    """The app whose built-in browser this is. Such browsers often send no referrer."""
+    return _app_of(user_agent[:MAX_AGENT]) if user_agent else None
+
+
+@lru_cache(maxsize=50_000)
+def _app_of(agent: str) -> str | None:
+    if not _ANY_APP.search(agent):
+        return None
+    return next(name for name, sign in _APPS.items() if re.search(sign, agent))
+
+
 def _is_bot(agent: str) -> bool:
-    if _APP_BROWSER.search(agent) and not _OWNS_UP.search(agent):
+    if (_APP_BROWSER.search(agent) or _NATIVE_APP.search(agent)) and not _OWNS_UP.search(agent):
         return False
     agent = _PHONE_MODEL.sub("", agent)
     return bool(

@@ -1,79 +1,76 @@
-"""Reads wire events from JSON. A flaw in what merely describes the page does not cost the event."""
+"""Reads an event that does not fit the wire format as it is: field by field, mending what can be mended."""
 
-import re
 from typing import Any
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw
+from msgspec.inspect import DictType, IntType, ListType, LiteralType
 
-from newstrail_core.wire import MAX_ITEMS, WireEvent
-
-MAX_TITLE = 1000
-MAX_LABEL = 200
-
-_event = msgspec.json.Decoder(WireEvent)
-_FIELD = re.compile(r"missing required field `(\w+)`|at `\$\.(\w+)")
+from newstrail_core.event_field import Field
+from newstrail_core.field_cleaners import tidy
+from newstrail_core.records import MAX_LABEL, SENT_FIELDS
+from newstrail_core.wire import Campaign, WireArticle, WireEvent
 
 
-class Invalid(Struct, gc=False):
-    """An event that cannot be used. `fields` is what it held, and is never stored as it is."""
-
-    detail: str
-    fields: dict[str, Any] = {}
-
-
-def decode_event(raw: bytes | Raw) -> WireEvent | Invalid:
+def mend_event(raw: bytes | Raw) -> tuple[WireEvent, str | None]:
+    """The event without its wrong values, and the first flaw that rejects it. A flaw never quotes a value."""
     try:
-        return _event.decode(raw)
+        sent = msgspec.json.decode(raw, type=dict[str, Any])
     except (ValueError, RecursionError):
-        pass
+        return WireEvent(None, None, None, None, None), "no JSON object"
+    groups = {"": sent} | {
+        name: sent[name] for name in ("article", "campaign") if type(sent.get(name)) is dict
+    }
+    read: dict[str, dict[str, Any]] = {name: {} for name in groups}
+    flaws = []
+    for field in (field for field in SENT_FIELDS if field.group in groups):
+        value, sound = read_value(field, groups[field.group].get(field.wire_name))
+        read[field.group][field.wire_name] = value
+        excused = field.flaw_rejects == "unless page view" and read[""]["type"] == "pageview"
+        if not sound and field.flaw_rejects != "never" and not excused:
+            flaws.append(f"bad {field.wire}")
+        elif field.required and value is None:
+            flaws.append(field.when_missing)
+    article = WireArticle(**read["article"]) if "article" in read else None
+    campaign = Campaign(**read["campaign"]) if "campaign" in read else None
+    return WireEvent(**read[""], article=article, campaign=campaign), next(iter(flaws), None)
+
+
+def read_value(field: Field, value: Any) -> tuple[Any, bool]:
+    """The value in the field's type and within its limits, and whether it could be made so."""
+    value = _text(value) if isinstance(value, str) else value
+    if value is None:
+        return None, True
     try:
-        fields = msgspec.json.decode(raw, type=dict[str, Any])
+        return msgspec.convert(_mended(field, value), field.sent, strict=field.stored == "text"), True
     except (ValueError, RecursionError):
-        return Invalid("no JSON object")
-    try:
-        return msgspec.convert(_mended(fields), WireEvent)
-    except msgspec.ValidationError as error:
-        # The message may quote the sender's data, so only the field's name is taken from it.
-        found = _FIELD.search(str(error))
-        return Invalid(
-            f"{found[1]} is missing" if found and found[1] else f"bad {found and found[2]}", fields
-        )
+        return None, False
 
 
-def _mended(fields: dict[str, Any]) -> dict[str, Any]:
-    event = dict(fields)
-    for name in ("time", "engaged_ms", "scroll_depth"):
-        if isinstance(event.get(name), float):
-            event[name] = round(event[name])
-    for name in ("reader_id", "view_id", "item", "widget", "variant"):
-        event[name] = _text(event.get(name))
-    if isinstance(event.get("items"), list):
-        event["items"] = [_text(item) for item in event["items"][:MAX_ITEMS]]
-    if isinstance(event.get("referrer"), str):
-        event["referrer"] = event["referrer"].partition("?")[0]
-    event["reader_status"] = _choice(event.get("reader_status"), "anonymous", "registered", "subscriber")
-    if isinstance(campaign := event.get("campaign"), dict):
-        event["campaign"] = {name: _label(value, MAX_LABEL) for name, value in campaign.items()}
-    if isinstance(article := event.get("article"), dict):
-        event["article"] = {name: _label(value, MAX_LABEL) for name, value in article.items()} | {
-            "id": id_ if isinstance(id_ := _text(article.get("id")), str) and len(id_) <= 64 else None,
-            "title": _label(article.get("title"), MAX_TITLE),
-            "access": _choice(article.get("access"), "free", "locked"),
-        }
-    return event
+def _mended(field: Field, value: Any) -> Any:
+    limits = field.limits
+    if isinstance(limits, IntType):
+        return round(value) if isinstance(value, float) else value
+    if isinstance(limits, LiteralType):
+        return value.lower() if isinstance(value, str) else value
+    if isinstance(limits, ListType | DictType):
+        value = msgspec.json.decode(value) if isinstance(value, str) else value
+        return list(map(_text, value[: limits.max_length])) if isinstance(value, list) else value
+    if field.flaw_rejects != "never":
+        return _text(value)
+    if isinstance(value, list):
+        return _of_list(field, value)
+    return text[: limits.max_length] if isinstance(text := _text(value), str) else text
+
+
+def _of_list(field: Field, values: list[Any]) -> Any:
+    """As many labels as the field takes, or the first if it takes only one."""
+    names = (_text(value.get("name") if isinstance(value, dict) else value) for value in values)
+    labels = [name[:MAX_LABEL] for name in names if isinstance(name, str)]
+    several = getattr(msgspec.inspect.type_info(field.sent), "types", [])[1:]
+    return labels[: several[0].max_length] if several else next(iter(labels), None)
 
 
 def _text(value: Any) -> Any:
-    """A whole number as its digits, and an empty string as nothing."""
-    return str(value) if type(value) is int else None if value == "" else value
-
-
-def _label(value: Any, length: int) -> str | None:
-    """Of a list, such as several authors, the first."""
-    first = _text(value[0] if isinstance(value, list) and value else value)
-    return first[:length] if isinstance(first, str) else None
-
-
-def _choice(value: Any, *choices: str) -> str | None:
-    return value.lower() if isinstance(value, str) and value.lower() in choices else None
+    """A whole number as its digits, and a blank string as nothing."""
+    return str(value) if type(value) is int else tidy(value) or None if isinstance(value, str) else value

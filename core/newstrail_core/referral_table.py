@@ -170,6 +170,7 @@ SOURCES: dict[str, dict[str, str]] = {
     # Aggregators, feed readers, general shorteners, and the other services of search companies.
     "referral": {
         "google news": "news.google.* news.url.google.com app:com.google.android.apps.magazines",
+        "google discover": "discover.google.* googleapis.com/auth",
         "google translate": "translate.google.* translate.goog",
         "google docs": "docs.google.com drive.google.com keep.google.com calendar.google.com",
         "google sites": "sites.google.com",
@@ -202,6 +203,23 @@ SOURCES: dict[str, dict[str, str]] = {
     },
 }
 
+# Google's app names the search page after its package when it shows results, and nothing for its feed.
+GOOGLE_APP = "com.google.android.googlequicksearchbox"
+
+# A reader comes back from these after signing in or paying, and was not sent by them.
+NO_SOURCES = (
+    "accounts.google.* accounts.youtube.com myaccount.google.com pay.google.com payments.google.com"
+    " appleid.apple.com idmsa.apple.com login.microsoftonline.com login.live.com login.yahoo.com"
+    " facebook.com/dialog auth0.com okta.com onelogin.com amazoncognito.com b2clogin.com gigya.com netid.de"
+    " tinypass.com piano.io poool.fr memberful.com paypal.* stripe.com adyen.com adyenpayments.com klarna.com"
+    " sofort.com mollie.com braintreegateway.com worldpay.com checkout.com gocardless.com chargebee.com"
+    " recurly.com zuora.com paddle.com pay.amazon.* payments.amazon.* ideal.nl vipps.no mobilepay.*"
+    " saferpay.com datatrans.com payone.com redsys.es iyzipay.com iyzico.com paytr.com payu.* razorpay.com"
+    " cardinalcommerce.com arcot.com trustly.com app:com.paypal"
+)
+NO_SOURCE_HABIT = r"log[io]n|signin|sso|o?auth|idp|accounts?|checkout|pay(ments?)?|3ds\w*|3dsecure|acs\d*"
+"""The first label of such a host, if it is not in the table."""
+
 # For hosts that are not in the table: patterns for a word of a subdomain, and for the path's first folder.
 HOST_HABITS = {
     "email": r"(web|e|light|hot|fast)?mail(er|box|business)?\d*|webmail\w*|messagerie\w*|deref|owa|zimbra"
@@ -214,12 +232,21 @@ HOST_HABITS = {
 PATH_HABITS = {"email": r"(web)?mail|owa|roundcube|zimbra", "search": r"(web)?search(\.\w+)?"}
 
 MEDIUMS = {
-    "paid": r"cp[cmva]|ppc|paid.*|.*[-_ ](paid|ads?)|ads?|display|banner|retargeting|sponsored|sem",
+    "paid": r"cp[cmva]|ppc|paid.*|.*[-_ ](paid|ads?)|ads?|display|banner|retargeting|sponsored|sem|sl",
     "email": r".*(e[-_ ]?mail|newsletter).*|mail(ing)?|nl|edm",
     "social": r"(organic[-_ ]?)?social.*|sm",
     "search": r"organic|search|seo",
     "ai": r"ai|llm|chatbot",
 }
+
+# What other products call a channel, beyond the mediums above, and what they write for nothing.
+CHANNEL_NAMES = {
+    "search": r"(organic[-_ ]?)?search([-_ ]engines?)?",
+    "referral": r"referr(als?|ers?)|links?|external|websites?|affiliates?",
+    "direct": r"direct.*|typed.*",
+    "ai": r"ai[-_ ].*",
+}
+NOT_GIVEN = ("none", "not set", "unknown", "unassigned", "unk", "null", "n/a", "-")
 
 # Spellings of `utm_source` other than a source's name or host.
 SOURCE_NICKNAMES = {

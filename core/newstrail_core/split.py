@@ -17,7 +17,9 @@ def split(records: Iterable[Record], referrals: Referrals) -> dict[str, list[Rec
         if record.reason is None:
             tags = record.campaign_source, record.campaign_medium, None, record.click_id
             campaign = Campaign(*tags) if any(tags) else None
-            group, record.source = referrals.classify(record.site or "", record.referrer, campaign)
+            group, record.source = referrals.classify(
+                record.site or "", record.referrer, campaign, record.source
+            )
             record.channel = group
         groups.setdefault(group, []).append(record)
     return groups

@@ -54,8 +54,8 @@ def test_the_key_follows_content_and_not_spelling_or_route():
         ({"type": "secret"}, "invalid", "bad type"),
         ({"id": "secret" * 11}, "invalid", "bad id"),
         ({"time": -1}, "invalid", "bad time"),
-        ({"visit_id": None}, "invalid", "bad visit_id"),
-        ({"properties": {"secret": {"nested": 1}}}, "invalid", "bad properties"),
+        ({"visit_id": None}, "invalid", "visit_id is missing"),
+        ({"type": "custom", "properties": {"secret": {"nested": 1}}}, "invalid", "bad properties"),
         ({"type": "impression"}, "invalid", "items is missing"),
     ],
 )
@@ -80,7 +80,7 @@ def test_flaws_in_metadata_do_not_cost_the_view():
         "access": "?",
     }
     record = admit(event(article=article, reader_status="Subscriber", reader_id="", time=12.4))
-    assert (record.reason, record.article_id, record.article_author) == (None, "17", "A")
+    assert (record.reason, record.article_id, record.article_author) == (None, "17", "A; B")
     assert (len(record.article_title), record.article_published_at, record.article_access) == (
         1000,
         None,

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from newstrail_core.records import EventType
 from newstrail_core.settings.section import Section
 from newstrail_core.settings.sites import Site
-from newstrail_core.wire import EventType
 
 DateOrder = Literal["day-first", "month-first"]
 

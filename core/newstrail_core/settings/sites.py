@@ -1,6 +1,8 @@
 """The `[[sites]]` section."""
 
+import re
 from collections.abc import Iterable
+from typing import Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from newstrail_core.errors import UserError
@@ -17,14 +19,38 @@ def site_name(host: str) -> str:
         raise UserError(f"{host!r} is not a host name: write it as news.example.") from None
 
 
-class Site(Section, frozen=True):
+# The names under which publishing systems put an article's id in the query, where they mean nothing else.
+ARTICLE_ID_PARAMETERS = (
+    *("p", "id", "article_id", "articleid", "artid", "idxno"),
+    *("news_id", "newsid", "story_id", "storyid"),
+)
+
+
+class PathRule(Section, frozen=True):
+    """What the pages under some paths are, where their URLs would mislead."""
+
+    match: str
+    """A path, in which `*` stands for any part of one segment and `**` for any number of segments."""
+    page_type: Literal["article", "section", "home", "other"] | None = None
+    section: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.match.startswith("/") or re.search(r"[?#]", self.match):
+            raise ValueError(f"{self.match!r} is no path like /politics/*")
+        if self.page_type is None and self.section is None:
+            raise ValueError(f"the rule for {self.match} needs a page_type or a section")
+
+
+class Site(Section, frozen=True, cache_hash=True):
     """A site is its host and all of that host's subdomains."""
 
     host: str
     time_zone: str = "UTC"
     language: str = "en"
-    article_id_parameters: tuple[str, ...] = ("p", "id", "article_id")
+    article_id_parameters: tuple[str, ...] = ARTICLE_ID_PARAMETERS
     """Query parameters that name an article, and so stay in its URL."""
+    paths: tuple[PathRule, ...] = ()
+    """The first rule that matches a page's path counts."""
 
     def __post_init__(self) -> None:
         try:

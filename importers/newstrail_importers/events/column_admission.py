@@ -1,126 +1,163 @@
-"""Turns tables of raw events into records, by asking core's steps once about each distinct value."""
+"""Turns tables of raw events into records, by taking core's steps once for each distinct value."""
 
 from collections.abc import Sequence
-from functools import lru_cache, reduce
-from operator import attrgetter
-from typing import Any, get_args
+from functools import lru_cache
+from typing import get_args
+from urllib.parse import quote
 
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec.structs import astuple
 
-from newstrail_core.admission import Admission, Client
-from newstrail_core.agents import Device, classify_agent
-from newstrail_core.decoding import MAX_LABEL
-from newstrail_core.records import Record
-from newstrail_core.referral_table import CLICK_IDS
+from newstrail_core.admission import (
+    NEEDED,
+    Admission,
+    choose_campaign,
+    identify_article,
+    item_name,
+    item_names,
+)
+from newstrail_core.agents import Device, app_of, classify_agent
+from newstrail_core.field_cleaners import clean_label, clean_tag
+from newstrail_core.records import MAX_ITEMS, MAX_LABEL, SENT_FIELDS
 from newstrail_core.referrals import Referrals
-from newstrail_core.settings import Settings
-from newstrail_core.urls import clean_referrer
-from newstrail_core.wire import MAX_ITEMS, Campaign
+from newstrail_core.settings import Settings, Site
+from newstrail_core.urls import clean_referrer, host_of
+from newstrail_core.wire import Campaign
 from newstrail_importers.events.arrays import column, first_label, map_distinct, per_distinct, row_keys
-from newstrail_importers.events.verdicts import IDS, NUMBERS, Verdict, checked, first_verdict
+from newstrail_importers.events.verdicts import PLAIN_LIST, Verdict, checked, first_verdict, invalid
 from newstrail_importers.tables.cell_text import where
 from newstrail_importers.tables.times import UnclearDateOrder, to_times
+from newstrail_storage.import_keys import FIRST_KEY, refined_keys
 from newstrail_storage.schemas import TIME
 
-CAMPAIGN = ("campaign_source", "campaign_medium", "campaign_name", "click_id")
-ARTICLE = tuple(f"article_{name}" for name in ("id", "title", "category", "author", "published_at", "access"))
-ACTION = ("widget", "variant", "name", "items", "item", "properties")
+CAMPAIGN = tuple(field.name for field in SENT_FIELDS if field.group == "campaign")
 RAW_COLUMNS = (
-    *(*IDS, "type", "time", "url", "referrer", "reader_status", *CAMPAIGN, *ARTICLE, *NUMBERS, *ACTION),
-    *("user_agent", "ip", "device", "country", "city"),
+    *(field.name for field in SENT_FIELDS),
+    *("channel", "source", "user_agent", "ip", "device", "country", "city"),
 )
 """`time` is a timestamp. A reader may add the `key`, if it knows better what tells its events apart."""
 
-_PAGE = (*Verdict._fields, "site", "url", "page", "page_type", "section", *ARTICLE, *CAMPAIGN)
-_PLAIN_IDS = rf'^\["[\w.-]+"(, ?"[\w.-]+"){{0,{MAX_ITEMS - 1}}}\]$'
-_STATUSES = ("anonymous", "registered", "subscriber")
+Columns = dict[str, pa.Array]
+Answer = tuple[str | None, ...]
+
+_ARTICLE = tuple(field.name for field in SENT_FIELDS if field.group == "article" and not field.own_step)
+_IN_URL = tuple(f"url_{name}" for name in CAMPAIGN)
+_PAGE = (
+    *(*Verdict._fields, "site", "url", "page", "page_type", "section"),
+    *("article_id", "article_published_at", *_IN_URL),
+)
+_ARRIVAL = ("referrer", *CAMPAIGN, "channel", "source")
+_NO_CAMPAIGN = (None,) * len(CAMPAIGN)
 _CACHED = 1 << 16
+"""Answers kept from one batch to the next: about half a batch of distinct rows."""
 
 
 class Admitter:
+    """Admits the events of `hosts`, or of any host. With just one, an article's id can stand for a URL."""
+
     def __init__(self, settings: Settings, hosts: Sequence[str] | None) -> None:
         self._settings = settings
         self._admission = Admission(settings, hosts)
         self._referrals = Referrals(settings.referrals)
+        self._only_site = settings.site(hosts[0]) if hosts and len(set(hosts)) == 1 else None
+        self._site = lru_cache(_CACHED)(settings.site)
         self._page = lru_cache(_CACHED)(self._describe_page)
-        self._referral = lru_cache(_CACHED)(self._describe_referral)
+        self._arrival = lru_cache(_CACHED)(self._describe_arrival)
 
     def records(self, raw: pa.Table, *, wire: bool) -> pa.Table:
         """Admitted and rejected alike, without the columns that are null throughout."""
-        raw = _without_null_columns(raw)
-        records, by_limits = checked(raw, wire=wire)
-        article = {name: column(raw, name) for name in ARTICLE} | {"article_published_at": self._dates(raw)}
-        records |= per_distinct(self._page, [column(raw, "url"), *article.values()], _PAGE)
+        raw = _without_null_columns(self._with_iso_dates(raw))
+        records, by_fields = checked(raw, wire=wire)
+        sent = pa.table(records)
+        records |= self._page_columns(sent)
         by_page = Verdict(*map(records.pop, Verdict._fields))
-        records |= self._action_columns(raw, records)
-        by_action = Verdict(*map(records.pop, Verdict._fields))
-        records |= self._referral_columns(raw, records) | self._client_columns(raw)
-        bots = first_label(len(raw), [("bot", pc.equal(records["device"], "bot"))])
-        records |= first_verdict([by_limits, by_page, Verdict(bots, pa.nulls(len(raw))), by_action])._asdict()
-        records["key"] = column(raw, "key", pa.int64()) if "key" in raw.column_names else _keys(raw, records)
-        records["article_published_at"] = records["article_published_at"].cast(pa.int64()).cast(TIME)
-        records["reader_status"] = _choice(column(raw, "reader_status"), *_STATUSES)
-        return _without_null_columns(pa.table(records))
+        records |= self._arrival_columns(raw, sent, records) | self._client_columns(raw)
+        records |= self._item_columns(sent, records["site"])
+        bots = Verdict(
+            first_label(len(raw), [("bot", pc.equal(records["device"], "bot"))]), pa.nulls(len(raw))
+        )
+        records |= first_verdict([by_fields, by_page, bots, _lacking(pa.table(records))])._asdict()
+        table = pa.table({name: values for name, values in records.items() if name not in _IN_URL})
+        keys = column(raw, "key", pa.int64()) if "key" in raw.column_names else _keys(raw, table)
+        return _without_null_columns(table.append_column("key", keys))
 
-    def _admit(self, **fields: object) -> Record:
-        event = {"id": "-", "type": "pageview", "time": 0, "visit_id": "-"} | fields
-        return self._admission.admit(msgspec.json.encode(event), Client(), 0)
-
-    def _describe_page(self, url: str | None, *article: str | None) -> tuple[str | None, ...]:
-        fields = {name.removeprefix("article_"): value for name, value in zip(ARTICLE, article, strict=True)}
-        record = self._admit(url=url, article=fields if any(article) else None)
-        return tuple(value if value is None else str(value) for value in attrgetter(*_PAGE)(record))
-
-    def _dates(self, raw: pa.Table) -> pa.Array:
-        """As ISO text. What is that already stays as it is, for core to read in the site's zone."""
+    def _with_iso_dates(self, raw: pa.Table) -> pa.Table:
+        """What is ISO text already stays as it is, for core to read in the site's zone."""
         name, imports = "article_published_at", self._settings.imports
-        written = column(raw, name)
-        typed = name in raw.column_names and raw[name].type != pa.string()
-        if not typed and not pc.match_substring_regex(written, r"^\d{4}-\d\d-").false_count:
-            return written
+        if name not in raw.column_names:
+            return raw
+        written = raw[name].combine_chunks()
+        if written.type == pa.string() and not pc.match_substring_regex(written, r"^\d{4}-\d\d-").false_count:
+            return raw
         try:
-            times = to_times(raw[name].combine_chunks(), name, imports.time_zone or "UTC", imports.date_order)
+            times = to_times(written, name, imports.time_zone or "UTC", imports.date_order)
         except UnclearDateOrder as unclear:
             raise unclear.with_option() from None
-        return pc.binary_join_element_wise(times.cast(pa.string()), "Z", "")
+        dates = pc.binary_join_element_wise(times.cast(pa.string()), "Z", "")
+        if written.type == pa.string():
+            dates = pc.if_else(pc.match_substring_regex(written, r"^\d{4}-\d\d-"), written, dates)
+        return raw.drop_columns(name).append_column(name, dates)
 
-    def _referral_columns(self, raw: pa.Table, records: dict[str, pa.Array]) -> dict[str, pa.Array]:
-        """An event's own campaign wins over the one in its URL."""
-        own = [column(raw, name) for name in CAMPAIGN]
-        has_own = reduce(pc.or_, (values.is_valid() for values in own))
-        campaign = (
-            pc.if_else(has_own, values, records[name]) for name, values in zip(CAMPAIGN, own, strict=True)
-        )
-        # Most queries are unique, and none is kept.
-        referrers = map_distinct(lambda referrer: referrer.partition("?")[0], column(raw, "referrer"))
-        names = ("referrer", *CAMPAIGN, "channel", "source")
-        return per_distinct(self._referral, [records["site"], referrers, *campaign], names)
-
-    def _describe_referral(
-        self, site: str | None, referrer: str | None, *tags: str | None
-    ) -> tuple[str | None, ...]:
-        source, medium, name, click_id = (tag and tag[:MAX_LABEL] for tag in tags)
-        click_id = click_id if click_id in CLICK_IDS else None
-        campaign = Campaign(source, medium, None, click_id) if source or medium or click_id else None
-        referrer = clean_referrer(referrer)
-        return (
-            referrer,
-            source,
-            medium,
-            name,
-            click_id,
-            *self._referrals.classify(site or "", referrer, campaign),
-        )
-
-    def _client_columns(self, raw: pa.Table) -> dict[str, pa.Array]:
-        by_agent = map_distinct(classify_agent, column(raw, "user_agent"))
-        given = _choice(column(raw, "device"), *get_args(Device))
-        bots = where(pc.equal(by_agent, "bot"), by_agent)
-        place = {
-            name: pc.utf8_slice_codeunits(column(raw, name), 0, MAX_LABEL) for name in ("country", "city")
+    def _page_columns(self, sent: pa.Table) -> Columns:
+        asked = [column(sent, name) for name in ("url", "article_id", "article_published_at")]
+        found = per_distinct(self._page, asked, _PAGE)
+        found["article_published_at"] = found["article_published_at"].cast(pa.int64()).cast(TIME)
+        is_article = found["article_id"].is_valid()
+        return found | {
+            name: where(is_article, column(sent, name)) for name in _ARTICLE if name in sent.column_names
         }
+
+    def _describe_page(self, url: str | None, given_id: str | None, published_at: str | None) -> Answer:
+        stand_in = url is None and given_id and clean_tag(given_id) and self._only_site
+        site, page = self._admission.locate(f"https://{stand_in.host}/" if stand_in else url or "")
+        if not site or not page:
+            verdict = (
+                ("unknown_site", host_of(page.url))
+                if page
+                else ("invalid", "bad url" if url else "url is missing")
+            )
+            return (*verdict, site and site.host, page and page.url, *[None] * (len(_PAGE) - 4))
+        article_id, published = identify_article(page, site, given_id, published_at)
+        name = f"{site.host}/?article_id={quote(article_id or '')}" if stand_in else page.page
+        return (
+            *(None, None, site.host, url and page.url, name, "article" if article_id else page.page_type),
+            *(page.section, article_id, None if published is None else str(published)),
+            *(astuple(page.campaign) if page.campaign else _NO_CAMPAIGN),
+        )
+
+    def _arrival_columns(self, raw: pa.Table, sent: pa.Table, records: Columns) -> Columns:
+        # Most queries are unique, and none is kept.
+        referrers = map_distinct(lambda referrer: referrer.partition("?")[0], column(sent, "referrer"))
+        apps = map_distinct(app_of, column(raw, "user_agent"))
+        asked = [records["site"], referrers, apps, column(raw, "channel"), column(raw, "source")]
+        tags = [*(column(sent, name) for name in CAMPAIGN), *(records[name] for name in _IN_URL)]
+        return per_distinct(self._arrival, [*asked, *tags], _ARRIVAL)
+
+    def _describe_arrival(
+        self,
+        site: str | None,
+        referrer: str | None,
+        app: str | None,
+        channel: str | None,
+        source: str | None,
+        *tags: str | None,
+    ) -> Answer:
+        own, in_url = (
+            Campaign(*part) if any(part) else None for part in (tags[: len(CAMPAIGN)], tags[len(CAMPAIGN) :])
+        )
+        campaign, referrer = choose_campaign(own, in_url), clean_referrer(referrer, site)
+        referral = self._referrals.classify(site or "", referrer, campaign, app)
+        if channel or source:
+            referral = self._referrals.named(site or "", channel, _short_tag(source or ""), referral)
+        return (referrer, *(astuple(campaign) if campaign else _NO_CAMPAIGN), *referral)
+
+    def _client_columns(self, raw: pa.Table) -> Columns:
+        by_agent = map_distinct(classify_agent, column(raw, "user_agent"))
+        given = map_distinct(_device, column(raw, "device"))
+        bots = where(pc.equal(by_agent, "bot"), by_agent)
+        place = {name: map_distinct(_short_tag, column(raw, name)) for name in ("country", "city")}
         database = self._settings.collector.geo_database
         if database and "ip" in raw.column_names:
             from newstrail_core.geo import GeoDatabase
@@ -130,46 +167,53 @@ class Admitter:
             place = {name: pc.coalesce(values, found[name]) for name, values in place.items()}
         return place | {"device": pc.coalesce(bots, given, by_agent)}
 
-    def _action_columns(self, raw: pa.Table, records: dict[str, pa.Array]) -> dict[str, pa.Array]:
-        """What events other than page views carry."""
-        is_action = pc.not_equal(records["type"], "pageview")
-        given = {name: where(is_action, column(raw, name)) for name in ACTION}
-        # Nearly every list is unique, and core changes nothing in a list of plain ids.
-        plain = pc.match_substring_regex(given["items"], _PLAIN_IDS)
-        asked = given | {"items": pc.if_else(plain, '["-"]', given["items"])}
-        names = (*Verdict._fields, *ACTION)
-        actions = per_distinct(
-            self._describe_action, [records["site"], records["type"], *asked.values()], names
+    def _item_columns(self, sent: pa.Table, sites: pa.Array) -> Columns:
+        if {"item", "items"}.isdisjoint(sent.column_names):
+            return {}
+        lists = column(sent, "items")
+        plain = _stay_as_they_are(lists)
+        asked = [sites, column(sent, "item"), where(pc.invert(plain), lists)]
+        found = per_distinct(self._describe_items, asked, ("item", "items"))
+        return found | {"items": pc.if_else(plain, lists, found["items"])}
+
+    def _describe_items(self, host: str | None, item: str | None, items: str | None) -> Answer:
+        site = self._site(host) if host else Site("localhost")
+        return item and item_name(item, site), items and item_names(msgspec.json.decode(items), site)
+
+
+def _stay_as_they_are(lists: pa.Array) -> pa.Array:
+    """Lists of plain ids, unless one of the ids needs cleaning."""
+    plain = pc.match_substring_regex(lists, PLAIN_LIST % (MAX_ITEMS - 1)).fill_null(False)
+    ids = pc.split_pattern(pc.utf8_slice_codeunits(lists.filter(plain), 2, -2), '","').flatten().unique()
+    return plain if all(clean_label(id_) == id_ for id_ in ids.to_pylist()) else pa.repeat(False, len(lists))
+
+
+def _lacking(records: pa.Table) -> Verdict:
+    flaws = (
+        (
+            f"{name} is missing",
+            pc.and_(pc.equal(column(records, "type"), kind), column(records, name).is_null()),
         )
-        actions["items"] = pc.if_else(plain, pc.replace_substring(given["items"], " ", ""), actions["items"])
-        return actions
-
-    def _describe_action(
-        self, site: str | None, kind: str | None, *action: str | None
-    ) -> tuple[str | None, ...]:
-        fields: dict[str, object] = dict(zip(ACTION, action, strict=True))
-        fields["items"], fields["properties"] = (_from_json(fields[name]) for name in ("items", "properties"))
-        return attrgetter(*Verdict._fields, *ACTION)(self._admit(type=kind, url=f"https://{site}/", **fields))
-
-
-def _from_json(text: Any) -> object:
-    """Text that is no JSON stays as it is, for core to reject."""
-    try:
-        return text and msgspec.json.decode(text)
-    except (ValueError, RecursionError):
-        return text
-
-
-def _choice(values: pa.Array, *choices: str) -> pa.Array:
-    return map_distinct(lambda value: value.lower() if value.lower() in choices else None, values)
-
-
-def _keys(raw: pa.Table, records: dict[str, pa.Array]) -> pa.Array:
-    """The same for an event in any file format. One id with other content is another event."""
-    given = (
-        column(raw, name) for name in (*IDS, "url", "referrer", "user_agent", "article_id", "name", "item")
+        for kind, name in NEEDED.items()
     )
-    return row_keys(records["type"], records["time"].cast(pa.int64()), records.get("engaged_ms", ""), *given)
+    return invalid(len(records), flaws)
+
+
+def _device(text: str) -> str | None:
+    return text.lower() if text.lower() in get_args(Device) else None
+
+
+def _short_tag(text: str) -> str | None:
+    return (clean_tag(text) or "")[:MAX_LABEL] or None
+
+
+def _keys(raw: pa.Table, records: pa.Table) -> pa.Array:
+    """The same for an event in any file format. One id with other content is another event."""
+    types, times = column(records, "type"), column(records, "time", TIME).cast(pa.int64())
+    engaged = where(pc.not_equal(types, "pageview"), column(records, "engaged_ms"))
+    read = {"type": types, "time": times, "engaged_ms": engaged}
+    keys = row_keys(*(read[name] if name in read else column(raw, name) for name in FIRST_KEY))
+    return refined_keys(records.append_column("key", keys))
 
 
 def _without_null_columns(table: pa.Table) -> pa.Table:

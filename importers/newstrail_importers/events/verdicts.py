@@ -1,26 +1,27 @@
-"""The wire format's limits on ids, types, times and numbers, applied to whole columns."""
+"""Checks and cleans whole columns, each by its field's declaration."""
 
-from collections.abc import Iterable, Mapping
-from functools import reduce
-from typing import Any, NamedTuple, get_args
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial, reduce
+from typing import Any, NamedTuple
 
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec.inspect import IntType, ListType, StrType
 
-from newstrail_core.wire import EventType, WireEvent
-from newstrail_importers.events.arrays import column, first_label
+from newstrail_core.decoding import read_value
+from newstrail_core.event_field import Field
+from newstrail_core.field_cleaners import PLAIN_ID, clean_id
+from newstrail_core.records import SENT_FIELDS
+from newstrail_importers.events.arrays import column, first_label, map_distinct, per_distinct
 from newstrail_importers.tables.cell_text import where
 from newstrail_importers.tables.numbers import to_numbers
 from newstrail_storage.schemas import TIME
 
-IDS = ("event_id", "visit_id", "reader_id", "view_id")
-NUMBERS = ("engaged_ms", "scroll_depth", "rank")
-
-_LIMITS: dict[str, Any] = {
-    field.name: getattr(field.type, "types", [field.type])[0]
-    for field in msgspec.inspect.type_info(WireEvent).fields  # type: ignore[attr-defined]
-}
+NUMBERS = tuple(field.name for field in SENT_FIELDS if field.stored == "integer")
+PLAIN_LIST = r'^\["[\w.-]+"(, ?"[\w.-]+"){0,%d}\]$'
+"""A JSON array of up to so many more ids. Nearly every list is unique, so these are not read one by one."""
 
 
 class Verdict(NamedTuple):
@@ -30,7 +31,15 @@ class Verdict(NamedTuple):
     detail: pa.Array
 
 
+class _Read(NamedTuple):
+    values: pa.Array
+    """Null where a value is missing or wrong."""
+    wrong: pa.Array
+
+
 def first_verdict(verdicts: Iterable[Verdict]) -> Verdict:
+    """For each row, the first verdict that rejects it."""
+
     def earlier(first: Verdict, second: Verdict) -> Verdict:
         detail = pc.if_else(first.reason.is_valid(), first.detail, second.detail)
         return Verdict(pc.coalesce(first.reason, second.reason), detail)
@@ -38,31 +47,88 @@ def first_verdict(verdicts: Iterable[Verdict]) -> Verdict:
     return reduce(earlier, verdicts)
 
 
-def checked(raw: pa.Table, *, wire: bool) -> tuple[dict[str, pa.Array], Verdict]:
-    """The columns without their bad values. In the wire format, an event brings its type and both ids."""
-    types = column(raw, "type")
-    types = pc.ascii_lower(types) if wire else types.fill_null("pageview")
-    given = {name: column(raw, name) for name in IDS}
-    given |= {"type": types, "time": column(raw, "time", pa.timestamp("us")).cast(TIME, safe=False)}
-    sound = {name: pc.less_equal(pc.utf8_length(given[name]), _LIMITS["id"].max_length) for name in IDS}
-    sound["type"] = pc.is_in(types, pa.array(get_args(EventType)))
-    sound["time"] = _within("time", given["time"].cast(pa.int64())).fill_null(False)
-    is_action = pc.not_equal(types, "pageview")
-    for name in sorted(set(NUMBERS).intersection(raw.column_names)):
-        written = where(is_action, raw[name].combine_chunks())
-        numbers = pc.round(to_numbers(written, name).cast(pa.float64(), safe=False))
-        sound[name] = pc.or_(written.is_null(), _within(name, numbers).fill_null(False))
-        given[name] = numbers.cast(pa.int64(), safe=False)
-    missing = {f"{name} is missing": given[name].is_null() for name in ("event_id", "visit_id") if wire}
-    verdict = _invalid(len(raw), missing | {f"bad {name}": pc.invert(fits) for name, fits in sound.items()})
-    given |= {name: where(fits, given[name]) for name, fits in sound.items() if fits.false_count}
-    return given, verdict
-
-
-def _within(name: str, numbers: pa.Array) -> pa.Array:
-    return pc.and_(pc.greater_equal(numbers, _LIMITS[name].ge), pc.less_equal(numbers, _LIMITS[name].le))
-
-
-def _invalid(rows: int, flaws: Mapping[str, pa.Array]) -> Verdict:
-    details = first_label(rows, flaws.items())
+def invalid(rows: int, flaws: Iterable[tuple[str, pa.Array]]) -> Verdict:
+    """Rejects each row for the first flaw that it has."""
+    details = first_label(rows, flaws)
     return Verdict(first_label(rows, [("invalid", details.is_valid())]), details)
+
+
+def checked(raw: pa.Table, *, wire: bool) -> tuple[dict[str, pa.Array], Verdict]:
+    """The given fields, cleaned unless they have a step of their own. Only the wire format must bring ids."""
+    columns: dict[str, pa.Array] = {}
+    flaws = []
+    for field in SENT_FIELDS:
+        if field.name not in raw.column_names and not field.required:
+            continue
+        values, wrong = _read(field, raw)
+        if field.name == "type":
+            values = values if wire else pc.if_else(wrong, values, values.fill_null("pageview"))
+            is_action = pc.not_equal(values, "pageview").fill_null(True)
+        if field.flaw_rejects != "never":
+            rejects = wrong if field.flaw_rejects == "always" else pc.and_(wrong, is_action)
+            flaws.append((f"bad {field.wire}", rejects))
+        if field.required and (wire or field.name == "time"):
+            flaws.append((field.when_missing, values.is_null()))
+        values = values if field.on_page_views else where(is_action, values)
+        columns[field.name] = values
+    return columns, invalid(len(raw), flaws)
+
+
+def _read(field: Field, raw: pa.Table) -> _Read:
+    if isinstance(field.limits, IntType):
+        return _read_numbers(field, raw)
+    given = column(raw, field.name)
+    if isinstance(field.limits, ListType):
+        plain = pc.match_substring_regex(given, PLAIN_LIST % (field.limits.max_length - 1))
+        plain = pc.and_(plain, pc.less_equal(pc.binary_length(given), field.limits.item_type.max_length))
+        values, wrong = _read_distinct(field, where(pc.invert(plain), given))
+        return _Read(pc.if_else(plain, pc.replace_substring(given, " ", ""), values), wrong)
+    if field.name == "referrer":  # its step cuts it
+        return _Read(given, pa.repeat(False, len(given)))
+    if not isinstance(field.limits, StrType) or field.flaw_rejects == "never":
+        return _read_distinct(field, given)
+    wrong = pc.greater(pc.utf8_length(given), field.limits.max_length).fill_null(False)
+    return _Read(_cleaned(field, where(pc.invert(wrong), given) if wrong.true_count else given), wrong)
+
+
+def _cleaned(field: Field, values: pa.Array) -> pa.Array:
+    if field.own_step or not field.clean:
+        return values
+    if field.clean is clean_id and not pc.match_substring_regex(values, PLAIN_ID).false_count:
+        return values
+    return map_distinct(field.clean, values)
+
+
+def _read_numbers(field: Field, raw: pa.Table) -> _Read:
+    if field.stored == "time":
+        written = column(raw, field.name, pa.timestamp("us")).cast(TIME, safe=False)
+        numbers = written.cast(pa.int64())
+    else:
+        written = raw[field.name].combine_chunks()
+        numbers = pc.round(to_numbers(written, field.name).cast(pa.float64(), safe=False))
+    fits = pc.and_(pc.greater_equal(numbers, field.limits.ge), pc.less_equal(numbers, field.limits.le))
+    values = where(fits, numbers).cast(pa.int64(), safe=False)
+    wrong = pc.and_(written.is_valid(), values.is_null())
+    return _Read(values.cast(TIME) if field.stored == "time" else values, wrong)
+
+
+def _read_distinct(field: Field, given: pa.Array) -> _Read:
+    found = per_distinct(partial(_read_cell, field), [given], _Read._fields)
+    return _Read(found["values"], found["wrong"].is_valid())
+
+
+def _read_cell(field: Field, text: str | None) -> tuple[str | None, str | None]:
+    value, sound = read_value(field, _as_sent(text))
+    if value is not None and field.clean and not field.own_step:
+        value = field.clean(value)
+    return msgspec.json.encode(value).decode() if isinstance(
+        value, list
+    ) else value, None if sound else "wrong"
+
+
+def _as_sent(text: str | None) -> Any:
+    """A table holds a list, such as several authors, as JSON."""
+    if text and (text.startswith(('["', '[{"')) or text == "[]"):
+        with suppress(ValueError, RecursionError):
+            return msgspec.json.decode(text)
+    return text
