@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from newstrail_core.admission import Client
-from newstrail_core.agents import classify_agent
+from newstrail_core.agents import app_of, classify_agent
 from newstrail_core.geo import GeoDatabase, Place
 from newstrail_core.settings.collector_settings import CollectorSettings
 
@@ -59,8 +59,8 @@ class Senders:
         if proxied and self._place_headers:
             place = _reported_place(*map(headers.get, self._place_headers)) or place
         agent = headers.get(b"user-agent", b"")
-        device = classify_agent(agent.decode("latin-1"))
-        client = Client(device, *place, privacy_control=headers.get(b"sec-gpc") == b"1")
+        name = agent.decode("latin-1")
+        client = Client(classify_agent(name), *place, headers.get(b"sec-gpc") == b"1", app_of(name))
         return Sender(rate_key, flood_key, agent, client)
 
     def _trace(self, peer: str, forwarded: bytes) -> _Route:
