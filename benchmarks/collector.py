@@ -28,10 +28,27 @@ BASELINE = (
 )
 
 
+class Traffic(NamedTuple):
+    name: str
+    batch_length: int
+    articles: int
+    has_click_ids: bool
+
+
+# No cache of whole URLs helps with these. In the long tail, nearly every view is of another article.
+TRAFFIC = (
+    Traffic("Each link has its own fbclid", 1, 2000, True),
+    Traffic("Long tail of 200,000 articles", 1, 200_000, False),
+    Traffic("Each link has its own fbclid", 10, 2000, True),
+)
+
+
 class Load(NamedTuple):
     requests: int
     seconds: float
     p99_ms: float
+    cpu_microseconds: float
+    """For each request, in the server's busiest process."""
 
     @property
     def rate(self) -> float:
@@ -59,21 +76,27 @@ def answers(url: str) -> bool:
     return False
 
 
-def drive(url: str, batch_length: int, seconds: int) -> Load:
+def cpu_seconds(process: psutil.Process) -> dict[int, float]:
+    return {each.pid: sum(each.cpu_times()[:2]) for each in (process, *process.children())}
+
+
+def drive(url: str, process: psutil.Process, traffic: Traffic, seconds: int) -> Load:
+    before = cpu_seconds(process)
     options = ("-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "20s", "-s", SCRIPT)
-    report = measure("wrk", *options, f"{url}/v1/events", "--", batch_length).output
+    report = measure("wrk", *options, f"{url}/v1/events", "--", *traffic[1:]).output
     requests, microseconds, p99, errors = map(float, report.splitlines()[-1].split())
     assert not errors, report
-    return Load(int(requests), microseconds / 1e6, p99 / 1000)
+    cpu = max(used - before.get(pid, 0) for pid, used in cpu_seconds(process).items())
+    return Load(int(requests), microseconds / 1e6, p99 / 1000, cpu / requests * 1e6)
 
 
-def compare(batch_length: int, seconds: int) -> list[object]:
-    with server(*BASELINE) as (url, _):
-        baseline = drive(url, batch_length, seconds)
+def compare(traffic: Traffic, seconds: int) -> list[object]:
+    with server(*BASELINE) as (url, process):
+        baseline = drive(url, process, traffic, seconds)
     with tempfile.TemporaryDirectory(dir=".") as data:  # /tmp may be memory, where syncing is free
         with server(*NEWSTRAIL, "serve", "--data", data, "--site", "news.example") as (url, process):
             started = time.perf_counter()
-            load = drive(url, batch_length, seconds)
+            load = drive(url, process, traffic, seconds)
             while list_segments(Path(data)):
                 time.sleep(0.05)
             seconds_to_parquet = time.perf_counter() - started
@@ -81,10 +104,11 @@ def compare(batch_length: int, seconds: int) -> list[object]:
         stored = int(
             measure(*NEWSTRAIL, "sql", "SELECT count(*) FROM events", "--data", data).output.split()[1]
         )
-    assert stored >= load.requests * batch_length
+    assert stored >= load.requests * traffic.batch_length
     return [
-        batch_length,
+        *traffic[:2],
         *(f"{baseline.rate:,.0f}", f"{load.rate:,.0f}", f"{load.rate / baseline.rate:.1f}x"),
+        *(f"{baseline.cpu_microseconds:.0f}", f"{load.cpu_microseconds:.0f}"),
         *(f"{baseline.p99_ms:.0f}", f"{load.p99_ms:.0f}"),
         *(f"{stored / seconds_to_parquet:,.0f}", f"{memory / 1e6:.0f}"),
     ]
@@ -93,14 +117,15 @@ def compare(batch_length: int, seconds: int) -> list[object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--seconds", type=int, default=20, help="of load on each server, for each batch length"
+        "--seconds", type=int, default=20, help="of load on each server, for each kind of traffic"
     )
     seconds = parser.parse_args().seconds
     header = (
-        *("Events a request", "Baseline requests/s", "Newstrail requests/s", "Ratio"),
+        *("Traffic", "Events a request", "Baseline requests/s", "Newstrail requests/s", "Ratio"),
+        *("Baseline CPU µs a request", "Newstrail CPU µs a request"),
         *("Baseline p99 ms", "Newstrail p99 ms", "Events/s into Parquet", "MB afterwards, all processes"),
     )
-    print_table(header, [compare(batch_length, seconds) for batch_length in (1, 10)])
+    print_table(header, [compare(traffic, seconds) for traffic in TRAFFIC])
 
 
 if __name__ == "__main__":

@@ -1,24 +1,30 @@
--- A wrk script: batches of distinct page views of 2,000 articles, from 5,000 addresses and 200 browsers.
+-- A wrk script: batches of distinct page views, from 5,000 addresses and 200 browsers.
+-- Its arguments are the batch length, the number of articles, and whether each link has its own fbclid.
 
 local EVENT = '{"id":"e%d","type":"pageview","time":%d,"visit_id":"v%d","view_id":"w%d",'
-  .. '"url":"https://news.example/sports/derby-report-%d","referrer":"%s","article":{"id":"a-%d",'
-  .. '"title":"Derby ends level after a late goal","category":"Sports","author":"Sports desk",'
-  .. '"published_at":"2026-12-31T21:00:00Z"}}'
+  .. '"url":"https://news.example/%s/derby-ends-level-%d%s","referrer":"%s","article":{"id":"a-%d",'
+  .. '"title":"Derby %d ends level after a late goal","category":"Sports","author":"Sports desk",'
+  .. '"published_at":"%s"}}'
 local AGENT = "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) "
   .. "Chrome/140.0.%d.0 Mobile Safari/537.36"
 local REFERRERS = { "https://t.co/", "https://www.google.com/", "https://news.example/", "" }
-local sent, batch_length = 0, 1
+local SECTIONS = { "sports", "world/europe", "local", "2026/12/31/politics", "culture" }
+local sent, batch_length, articles, has_click_ids = 0, 1, 1, false
 
 function init(args)
-  batch_length = tonumber(args[1])
+  batch_length, articles, has_click_ids = tonumber(args[1]), tonumber(args[2]), args[3] == "True"
 end
 
 function request()
   local now, events = os.time() * 1000, {}
   for index = 1, batch_length do
     sent = sent + 1
-    local visit, article = math.floor(sent / 4), math.random(2000)
-    events[index] = EVENT:format(sent, now, visit, sent, article, REFERRERS[visit % 4 + 1], article)
+    local visit, article = math.floor(sent / 4), math.random(articles)
+    local query = has_click_ids and ("?fbclid=IwZXh0bgNhZW0CMTEAAR2xQ7mP2k3J9%d_aem_b81nQ0zT"):format(sent) or ""
+    local referrer = has_click_ids and "https://l.facebook.com/" or REFERRERS[visit % 4 + 1]
+    local published = os.date("!%Y-%m-%dT%H:%M:%SZ", 1798750800 - 600 * article)
+    local section = SECTIONS[article % 5 + 1]
+    events[index] = EVENT:format(sent, now, visit, sent, section, article, query, referrer, article, article, published)
   end
   local reader = math.random(5000)
   local headers = {

@@ -8,12 +8,19 @@ from typing import Any
 
 import msgspec
 
+from newstrail_core.bylines import join_authors
 from newstrail_core.labels import json_labels
-from newstrail_core.personal_data import EMAIL_MARK, clean_text, is_ip_address, is_secret_name, mask_words
+from newstrail_core.personal_data import (
+    EMAIL_MARK,
+    clean_prose,
+    clean_text,
+    is_ip_address,
+    is_secret_name,
+    mask_words,
+)
 from newstrail_core.referral_table import CLICK_IDS
 from newstrail_core.sign_in_paths import TOKEN_MARK
 
-AUTHOR_SEPARATOR = "; "
 MAX_AUTHORS = 20
 PLAIN_ID = r"^[A-Za-z0-9_-]*$"
 """`clean_id` leaves these as they are, so that a column of them needs no call for each."""
@@ -23,7 +30,6 @@ CACHED = 1 << 14
 canonical = msgspec.json.Encoder(order="deterministic")
 _plain_id = re.compile(PLAIN_ID[1:-1]).fullmatch
 _DOTTED_ADDRESS = re.compile(r"(?<![\d.])\d{1,3}(\.\d{1,3}){3}(?![\d.])")
-_MARKED_ADDRESS = re.compile(rf"[(<]?(mailto:)?{re.escape(EMAIL_MARK)}[)>]?")
 
 
 def tidy(text: str) -> str:
@@ -36,6 +42,12 @@ def tidy(text: str) -> str:
 def clean_label(text: str) -> str | None:
     """Free text, with marks in place of what is personal."""
     return clean_text(tidy(text)) or None
+
+
+@lru_cache(CACHED)
+def clean_title(text: str) -> str | None:
+    """The same for a headline."""
+    return clean_prose(tidy(text)) or None
 
 
 @lru_cache(CACHED)
@@ -74,18 +86,11 @@ def _pseudonym(text: str) -> str:
 
 @lru_cache(CACHED)
 def clean_authors(authors: str | tuple[str, ...]) -> str | None:
-    """All names, each once. Open Graph often gives the address of a profile, and feeds an e-mail address."""
+    """All names, spelled as those of imported articles are."""
     if isinstance(authors, str):
         listed = json_labels(tidy(authors))
         authors = (authors,) if listed is None else tuple(listed[:MAX_AUTHORS])
-    names = (_without_address(clean_text(tidy(name))) for name in authors if "://" not in name)
-    return AUTHOR_SEPARATOR.join(dict.fromkeys(filter(None, names))) or None
-
-
-def _without_address(name: str) -> str:
-    if EMAIL_MARK not in name:
-        return name
-    return _MARKED_ADDRESS.sub("", name).strip(" ,;").removeprefix("(").removesuffix(")")
+    return join_authors(clean_text(tidy(name)).replace(EMAIL_MARK, "") for name in authors)
 
 
 def clean_properties(properties: str | dict[str, Any]) -> str | None:

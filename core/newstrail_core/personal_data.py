@@ -35,16 +35,23 @@ _WEB_TOKEN = re.compile(r"eyJ[\w-]{8,}\.[\w-]{8}")
 # Text with none of these signs is passed at once: an at sign, an escape, a URL, or a run that may be a code.
 _SIGN = re.compile(r"[@＠%\\/:]|&[#a-z]|[(\[]at|\d\.\d|[a-z\d][A-Z]|[A-Z][A-Z\d]{9}|[\da-f]{16}")
 _LINK = re.compile(r"(?<![\w./@%:-])(?:[a-zA-Z][\w+-]{1,20}://|[\w.-]*\.\w+(?::\d+)?/|/(?=\w))[^\s\"<>]*")
-_LINK_PARTS = re.compile(r"([\w+-]+://)?(?:[^/?#]*@)?(\[[^/?#\]]*\]|[^/?#:]*)([^/?#]*)([^?#]*)\??([^#]*)")
+_LINK_PARTS = re.compile(r"([\w+-]+://)?(?:[^/?#]*@)?(\[[^/?#\]]*\]|[^/?#:]*)([^/?#]*)([^?#]*)\??([^#]*)(.*)")
 _SECRET_NAME = re.compile(r"(?i)(token|passw(or)?d|secret|api.?key|authorization|(\b|_)(otp|jwt|pwd))$")
 _OCTET = r"(25[0-5]|2[0-4]\d|[01]?\d?\d)"
 # Providers and tunnels also name hosts after addresses: 192-0-2-1.dsl.example
 _IP_IN_HOST = re.compile(rf"(?<!\d)({_OCTET}[.-]){{3}}{_OCTET}(?!\d)|:|^\d+$")
+_IP_IN_TEXT = re.compile(rf"(?<![\w./-])({_OCTET}\.){{3}}{_OCTET}(?![\w/-]|\.\w|:\d+/)")
 _LOOPBACK = ("127.0.0.1", "::1", "[::1]")
 
 
 def clean_text(text: str, site_host: str | None = None) -> str:
-    """Any text, such as a title, a label, a URL or a page, with marks in place of what is personal."""
+    """Any text, such as a label, a URL or a page, with marks in place of what is personal."""
+    cleaned = clean_prose(text, site_host)
+    return _IP_IN_TEXT.sub(IP_MARK, cleaned) if cleaned.count(".") >= 3 else cleaned
+
+
+def clean_prose(text: str, site_host: str | None = None) -> str:
+    """The same for a title, in which a number like 1.1.1.1 or 17.4.1.2 is the subject."""
     if not _SIGN.search(text):
         return text
     if "/" in text:
@@ -83,12 +90,14 @@ def is_secret_name(name: str) -> bool:
 
 def _clean_link(link: str, site_host: str | None) -> str:
     parts = _LINK_PARTS.match(link)
-    scheme, host, port, path, query = parts.groups("") if parts else ("",) * 5
+    scheme, host, port, path, query, fragment = parts.groups("") if parts else ("",) * 6
     if is_personal_host(host, site_host):
         return f"{scheme}{IP_HOST}/"
     signs_in = is_sign_in_path(path)
     kept = [pair for pair in query.split("&") if pair and not _is_personal_pair(pair, signs_in=signs_in)]
-    return f"{scheme}{host}{port}{clean_path(path)}{'?' if kept else ''}{'&'.join(kept)}"
+    query = f"?{'&'.join(kept)}" if kept or (link.endswith("?") and not query) else ""
+    anchor = fragment if re.fullmatch(r"#[\w-]*", fragment) and not signs_in else ""
+    return f"{scheme}{host}{port}{clean_path(path)}{query}{anchor}"
 
 
 def _is_personal_pair(pair: str, *, signs_in: bool) -> bool:

@@ -21,6 +21,7 @@ from newstrail_core.field_cleaners import (
     clean_properties,
     clean_reader_id,
     clean_tag,
+    clean_title,
 )
 
 TRACKER = "tracker"
@@ -92,7 +93,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     city: Annotated[Text, Field(clean=clean_tag)] = None
     article_id: Annotated[Text, Field(Label, "article.id", in_key=True, own_step=True)] = None
     """The id that the page gave; for an article page that gave none, its `page`."""
-    article_title: Annotated[Text, Field(Title, "article.title")] = None
+    article_title: Annotated[Text, Field(Title, "article.title", clean_title)] = None
     article_category: Annotated[Text, Field(Label, "article.category")] = None
     article_author: Annotated[Text, Field(Authors, "article.author", clean_authors)] = None
     article_published_at: Annotated[

@@ -14,7 +14,7 @@ _ACTIONS = (
     "|connexion|dogrula|giris"
 )
 _ACCOUNTS = (
-    "(my)?accounts?|users?|members?|e?-?mail|newsletters?|subscriptions?|api|konto|compte|cuenta|hesap"
+    "(my)?accounts?|users?|members?|e?-?mail|newsletters?|subscri(be|ptions?)|api|konto|compte|cuenta|hesap"
 )
 _FILLERS = (
     f"{_ACCOUNTS}|my|your|link|new|set|change|lost|accept|callback|done|sent|success|complete|wp"
@@ -24,15 +24,16 @@ _ACTION = re.compile(_ACTIONS)
 # A segment made of those words alone: verify, reset-password, confirmEmail, activate.php
 _STEP = re.compile(rf"(?:(?>{_ACTIONS}|{_FILLERS})[-_]?){{1,4}}(?:\.\w{{2,5}})?|{_ACTIONS}|{_FILLERS}")
 _ACCOUNT = re.compile(_ACCOUNTS)
+_OWN_PAGES = re.compile("(my-?)?accounts?|konto|compte|cuenta|hesap")
 # These also name desks and subjects, as in /verify/vaccines or /magic/playoffs.
 _ALSO_A_SUBJECT = re.compile("verify|verification|reset|recovery|token|magic|passwords|confirmation")
 _EDITORIAL = re.compile(r"articles?|story|stories|news|sports?|tags?|topics?|category|(19|20)\d\d")
-_HEADLINE = re.compile(r"(?:[a-z\d]{1,20}[-_])*?(?:[a-z]{1,20}[-_]){2}[a-z]{2,20}(?:[-_.].*)?")
 _PLAIN_NAME = re.compile(r"[a-z]{1,15}([-_.][a-z]{1,15})*|\d{1,4}")
+_HEADLINE_WORD = re.compile(r"(?<![^-_])(?![a-f]{4})[a-z]{2,15}(?![^-_.])")  # and no group of a UUID
 
 
 def is_sign_in_path(path: str) -> bool:
-    """Whether the path is a step of signing in, so that nothing in its query names an article."""
+    """Whether the path is a step of signing in or an account's page, so that no id in it is an article's."""
     return without_tokens(f"{path.rstrip('/')}/0a1b2c3d4e").endswith(TOKEN_MARK)
 
 
@@ -42,21 +43,26 @@ def has_sign_in_step(path: str) -> bool:
 
 
 def without_tokens(path: str) -> str:
-    """Marks what follows a step of signing in, unless a headline shows that the path is an article's."""
+    """Marks what follows a step of signing in, unless the rest shows that the path is an article's."""
     segments = path.split("/")
     start = _first_step(segments)
     if start is None:
         return path
-    step, before = segments[start].lower(), segments[start - 1].lower()
-    doubtful = _ALSO_A_SUBJECT.fullmatch(step) and not _ACCOUNT.fullmatch(before)
-    if doubtful and any(_EDITORIAL.fullmatch(segment) for segment in segments[:start]):
+    step, after = segments[start].lower(), segments[start + 1 :]
+    folders = [name.lower() for name in segments[1:start] if len(name) > 2]  # but for a language
+    of_account = _OWN_PAGES.fullmatch(step) or (folders and _ACCOUNT.fullmatch(folders[-1]))
+    doubtful = bool(_ALSO_A_SUBJECT.fullmatch(step) or _OWN_PAGES.fullmatch(step))
+    if not of_account and _is_editorial(folders, step, after):
         return path
-    for place, segment in enumerate(segments[start + 1 :], start + 1):
-        if not segment or segment.startswith("[") or _STEP.fullmatch(segment.lower()):
-            continue
-        if _HEADLINE.fullmatch(segment) and not _ACCOUNT.fullmatch(before):
-            break
-        if not (doubtful and _PLAIN_NAME.fullmatch(segment)):
+    for place, segment in enumerate(after, start + 1):
+        is_step = _STEP.fullmatch(segment.lower()) and not segment.isupper()
+        doubtful &= not (of_account and is_sign_in_step(segments[place - 1]))
+        if (
+            segment
+            and segment[0] != "["
+            and not is_step
+            and not (doubtful and _PLAIN_NAME.fullmatch(segment))
+        ):
             segments[place] = TOKEN_MARK
     return "/".join(segments)
 
@@ -68,4 +74,17 @@ def is_sign_in_step(name: str) -> bool:
 
 
 def _first_step(segments: list[str]) -> int | None:
-    return next((place for place, segment in enumerate(segments) if is_sign_in_step(segment)), None)
+    for place, segment in enumerate(segments):
+        if is_sign_in_step(segment) or (place == 1 and _OWN_PAGES.fullmatch(segment.lower())):
+            return place
+    return None
+
+
+def _is_editorial(folders: list[str], step: str, after: list[str]) -> bool:
+    """A headline or an article's number follows. The less certain the step is, the less it takes."""
+    doubtful = bool(_ALSO_A_SUBJECT.fullmatch(step))
+    words = max((len(_HEADLINE_WORD.findall(segment)) for segment in after), default=0)
+    if words >= (3 if folders or doubtful else 5):
+        return True
+    has_number = step.isalpha() and "/".join(after).rstrip("/").isdigit()
+    return bool(folders) and (has_number or (doubtful and any(map(_EDITORIAL.fullmatch, folders))))
