@@ -1,8 +1,9 @@
-"""The paper's method written plainly on stock libraries: `python -m benchmarks.paper_baseline IN OUT`.
+"""The paper's method written plainly on stock libraries: `python -m benchmarks.paper_baseline IN [OUT]`.
 
 It shares only the grid, the choice of columns, the blur and Table 3's arithmetic with Newstrail. One
-process serves two comparisons: it notes the clock when `--method paper`'s result is ready, and then
-goes on to all six approaches with every index.
+process serves two comparisons: it notes the clock when `--method paper`'s result is ready, and then,
+given OUT, goes on to all six approaches with every index. Without OUT it prints the seconds that
+followed the embedding.
 """
 
 import sys
@@ -28,10 +29,9 @@ from sklearn.preprocessing import OneHotEncoder, PowerTransformer
 from benchmarks.paper_indices import every_index
 from newstrail_analytics.segments.behaviour_columns import choose_columns
 from newstrail_analytics.segments.paper import configurations
-from newstrail_analytics.segments.paper.consensus import IMBALANCE
-from newstrail_analytics.segments.paper.embedding import blur
-from newstrail_analytics.segments.paper.graphs import neighbour_count
-from newstrail_analytics.segments.paper.layout import EPOCHS, A, B
+from newstrail_analytics.segments.paper.consensus import IMBALANCE, partitioner
+from newstrail_analytics.segments.paper.embedding import EPOCHS, blur
+from newstrail_analytics.segments.paper.fuzzy_graphs import neighbour_count
 from newstrail_analytics.segments.paper.ranking import evaluate, rank_approaches
 
 SEED = 0
@@ -68,97 +68,114 @@ def embed(numbers: np.ndarray, categories: pd.DataFrame) -> np.ndarray:
     share = categories.shape[1] / (categories.shape[1] + numbers.shape[1])
     graph = umap.reset_local_connectivity(umap.general_simplicial_set_intersection(l2, dice, share), True)
     layout, _ = umap.simplicial_set_embedding(
-        np.hstack([numbers, one_hot]), graph, 2, 1.0, A, B, 1.0, 5, EPOCHS, "pca",
+        np.hstack([numbers, one_hot]), graph, 2, 1.0, *umap.find_ab_params(1, 0.1), 1.0, 5, EPOCHS, "pca",
         np.random.RandomState(SEED), "euclidean", {}, False, {}, False,
     )  # fmt: skip
     return layout.astype(float)
 
 
-def stock_model(family: configurations.Family, value: float, points: np.ndarray) -> BaseEstimator:
+def stock_model(
+    family: configurations.Family, value: float, points: np.ndarray, seed: int = SEED
+) -> BaseEstimator:
     settings = family.fixed | {family.parameter: value}
     match family.algorithm:
         case "KMeans":
-            return cluster.KMeans(value, n_init=1, random_state=SEED)
+            return cluster.KMeans(value, n_init=1, random_state=seed)
         case "Agglomerative":
             return cluster.AgglomerativeClustering(**settings)
         case "Spectral":
             neighbours = configurations.SPECTRAL_NEIGHBOURS
             return cluster.SpectralClustering(
-                value, affinity="nearest_neighbors", n_neighbors=neighbours, n_init=1, random_state=SEED
+                value, affinity="nearest_neighbors", n_neighbors=neighbours, n_init=1, random_state=seed
             )
         case "Birch":
             return cluster.Birch(threshold=configurations.BIRCH_THRESHOLD, **settings)
         case "GaussianMixture":
-            return GaussianMixture(value, random_state=SEED)
+            return GaussianMixture(value, random_state=seed)
         case "HDBSCAN":
             return HDBSCAN(**settings)
         case "DBSCAN":
             return cluster.DBSCAN(**settings)
     preference = -value * np.median(pdist(points, "sqeuclidean"))
-    return cluster.AffinityPropagation(**family.fixed, preference=preference, random_state=SEED)
+    return cluster.AffinityPropagation(**family.fixed, preference=preference, random_state=seed)
 
 
 def clusters_in(labels: np.ndarray) -> int:
     return len(set(labels) - {-1})
 
 
-def metis(graph: sparse.csr_array, count: int) -> np.ndarray:
+def metis(graph: sparse.csr_array, count: int, seed: int) -> np.ndarray:
     adjacency = pymetis.CSRAdjacency(graph.indptr.astype(int), graph.indices.astype(int))
-    options = pymetis.Options(seed=SEED, ufactor=int(1000 * IMBALANCE))
+    options = pymetis.Options(seed=seed, ufactor=int(1000 * IMBALANCE))
     parts = pymetis.part_graph(
         count, adjacency, eweights=graph.data.astype(int), recursive=False, options=options
     )
     return np.array(parts.vertex_part)
 
 
-def consensus_and_match(
-    library: dict[str, np.ndarray], count: int, partitioner: mtkahypar.Initializer
-) -> tuple[np.ndarray, str]:
-    members = OneHotEncoder(sparse_output=False, dtype=np.float32).fit_transform(
-        np.array([*library.values()]).T
-    )
-    together = members @ members.T
-    cspa = metis(sparse.csr_array(together - np.diag(together.diagonal())), count)
+def stock_library(points: np.ndarray, seed: int = SEED) -> dict[str, np.ndarray]:
+    library = {
+        family.describe(value): stock_model(family, value, points, seed).fit_predict(points)
+        for family in configurations.FAMILIES
+        for value in family.values
+    }
+    return {name: labels for name, labels in library.items() if 2 <= clusters_in(labels) < len(points) - 1}
 
-    context = partitioner.context_from_preset(mtkahypar.PresetType.DETERMINISTIC)
+
+def consensus_size(library: dict[str, np.ndarray]) -> int:
+    dense = [clusters_in(labels) for name, labels in library.items() if "DBSCAN" in name]
+    return min(int(np.median(dense or [2])), configurations.MOST_CLUSTERS)
+
+
+def four_consensuses(labelings: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """CSPA, HGPA, HBGF and NMF, on every row and every cluster."""
+    members = OneHotEncoder(sparse_output=False, dtype=np.float32).fit_transform(labelings.T)
+    together = members @ members.T
+    cspa = metis(sparse.csr_array(together - np.diag(together.diagonal())), count, seed)
+
+    context = partitioner().context_from_preset(mtkahypar.PresetType.DETERMINISTIC)
     context.set_partitioning_parameters(count, IMBALANCE, mtkahypar.Objective.KM1)
     context.logging = False
     edges = [np.flatnonzero(column).tolist() for column in members.T]
     hgpa = (
-        partitioner.create_hypergraph(context, len(members), len(edges), edges)
+        partitioner()
+        .create_hypergraph(context, len(members), len(edges), edges)
         .partition(context)
         .get_partition()
     )
 
     links = sparse.csr_array(members)
-    hbgf = metis(sparse.block_array([[None, links], [links.T, None]], format="csr"), count)[: len(members)]
+    hbgf = metis(sparse.block_array([[None, links], [links.T, None]], format="csr"), count, seed)[
+        : len(members)
+    ]
 
-    factors = NMF(count, init="nndsvda", random_state=SEED)
+    factors = NMF(count, init="nndsvda", random_state=seed)
     nmf = (factors.fit_transform(together) * np.linalg.norm(factors.components_, axis=1)).argmax(axis=1)
+    return np.array([cspa, hgpa, hbgf, nmf])
 
-    found = np.array([cspa, hgpa, hbgf, nmf])
+
+def consensus_and_match(
+    library: dict[str, np.ndarray], count: int, seed: int = SEED
+) -> tuple[np.ndarray, str]:
+    found = four_consensuses(np.array([*library.values()]), count, seed)
     scores = pd.DataFrame({name: [ami(each, labels) for each in found] for name, labels in library.items()})
     best = scores.mean(axis=1).argmax()
     return found[best], scores.loc[best].idxmax()
 
 
-def main(visits_file: str, out: str) -> None:
+def main(visits_file: str, out: str | None = None) -> None:
     warnings.simplefilter("ignore")
     clock = {}
     points = embed(*prepare(pd.read_csv(visits_file)))
     clock["embedding"] = time.time()
-    library = {
-        family.describe(value): stock_model(family, value, points).fit_predict(points)
-        for family in configurations.FAMILIES
-        for value in family.values
-    }
-    library = {name: labels for name, labels in library.items() if 2 <= clusters_in(labels) < len(points) - 1}
+    library = stock_library(points)
     clock["library"] = time.time()
-    dense = [clusters_in(labels) for name, labels in library.items() if "DBSCAN" in name]
-    count = min(int(np.median(dense or [2])), configurations.MOST_CLUSTERS)
-    partitioner = mtkahypar.initialize(1, False)
-    results = [consensus_and_match(library, count, partitioner)]
+    count = consensus_size(library)
+    results = [consensus_and_match(library, count)]
     clock["paper"] = time.time()
+    if out is None:
+        print(clock["paper"] - clock["embedding"])
+        return
 
     names = list(library)
     amis, nmis = np.eye(len(names)), np.eye(len(names))
@@ -167,9 +184,7 @@ def main(visits_file: str, out: str) -> None:
         nmis[i, j] = nmis[j, i] = nmi(a, b, average_method="geometric")
     clock["pairs"] = time.time()
     strategies = [np.arange(len(names)), np.sort(amis.mean(axis=1).argsort()[:200])]
-    results.append(
-        consensus_and_match({names[i]: library[names[i]] for i in strategies[1]}, count, partitioner)
-    )
+    results.append(consensus_and_match({names[i]: library[names[i]] for i in strategies[1]}, count))
     labelings = library | {f"Consensus {i}": consensus for i, (consensus, _) in enumerate(results)}
     scores = pd.DataFrame(
         {"algorithm": name.partition("(")[0], "configuration": name, "clusters": clusters_in(labels)}

@@ -3,7 +3,10 @@
 speed    whole processes, the first (compiling) and a later one, and the quality of their segments
 memory   the peak of all six approaches, and of `--method paper`, on a sample of 30,000
 label    labelling 1 million visits
-stock    adds the stock baseline to `speed`. It takes many minutes, so it runs only when named.
+ratio    `--method paper` alone against the stock baseline, in about five minutes
+stock    adds the stock baseline to `speed`. It takes many minutes.
+
+`ratio` and `stock` run only when named.
 """
 
 import argparse
@@ -101,6 +104,27 @@ def speed(visits: pd.DataFrame, folder: Path, with_stock: bool) -> None:
         print_fidelity(stock)
 
 
+def ratio(visits: pd.DataFrame, folder: Path) -> None:
+    """Each side twice: with numba's cache empty, as after an installation, and then with it filled.
+
+    Only the baseline's embedding is compiled, so its first run stops there, and borrows the second's rest.
+    """
+    file = folder / "visits.csv"
+    visits.to_csv(file, index=False)
+    paper = ("segments", file, "--method", "paper", "--sample", len(visits), "--out", folder / "labels.csv")
+    ours = [
+        measure(*NEWSTRAIL, *paper, env={"NUMBA_CACHE_DIR": str(folder / "ours")}).seconds for _ in range(2)
+    ]
+    cache = {"NUMBA_CACHE_DIR": str(folder / "stock")}
+    first_embedding = measure(sys.executable, "-W", "ignore", "-c", STOCK_WARM_UP, file, env=cache)
+    later = measure(sys.executable, "-m", "benchmarks.paper_baseline", file, env=cache)
+    stock = [first_embedding.seconds + float(later.output), later.seconds]
+    runs = zip(("First after installing", "Later"), ours, stock, strict=True)
+    print_table(
+        ["`--method paper`", "Ours, s", "Stock, s", "Ratio"], [[*run, run[2] / run[1]] for run in runs]
+    )
+
+
 def run_stock(folder: Path) -> tuple[np.lib.npyio.NpzFile, list[float]]:
     baseline = (sys.executable, "-m", "benchmarks.paper_baseline")
     measure(sys.executable, "-W", "ignore", "-c", STOCK_WARM_UP, folder / "visits.csv")
@@ -188,6 +212,8 @@ def main() -> None:
     with TemporaryDirectory() as name:
         if {"speed", "stock"} & set(options.parts):
             speed(sample, Path(name), "stock" in options.parts)
+        if "ratio" in options.parts:
+            ratio(sample, Path(name))
         if "memory" in options.parts:
             memory(shop, Path(name), 6 * options.rows)
         if "label" in options.parts:

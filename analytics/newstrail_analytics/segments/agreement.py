@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
-_NEGLIGIBLE = 1e-17
+_NEGLIGIBLE = 1e-17  # below a float's precision, beside the mode's chance of 1
 
 
 @dataclass(frozen=True)

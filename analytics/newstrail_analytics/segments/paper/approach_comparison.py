@@ -17,6 +17,8 @@ DECREASED_SIZES = {"UMAP": 200, "N2D-2d": 100, "N2D-10d": 100}
 
 @dataclass(frozen=True)
 class Comparison:
+    """What the library and the six approaches found on one embedding."""
+
     members: pd.DataFrame
     """A row for each library member: its AAMI and every index."""
     approaches: pd.DataFrame
@@ -26,6 +28,7 @@ class Comparison:
 
 
 def compare_approaches(points: np.ndarray, decreased_size: int, seed: int) -> Comparison:
+    """Runs consensus, match and ANMI on the whole library, and on its `decreased_size` least agreeing."""
     library = build_library(points, seed)
     pairs = agreement(library.labels)
     aami = pairs.ami.mean(axis=1)

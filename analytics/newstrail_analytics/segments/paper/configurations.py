@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from itertools import product
 
-MOST_CLUSTERS = 30
+MOST_CLUSTERS = 30  # section 5.2 tries 2 to 30
 CLUSTER_COUNTS = range(2, MOST_CLUSTERS + 1)
-SPECTRAL_NEIGHBOURS = 15
-BIRCH_THRESHOLD = 0.25
+SPECTRAL_NEIGHBOURS = 15  # UMAP's usual neighbourhood; a sparse graph keeps the eigenvectors cheap
+BIRCH_THRESHOLD = 0.25  # the default of 0.5 can leave a layout fewer than 30 subclusters
 METRICS = ("euclidean", "manhattan")
 TREES = (
     ("ward", "euclidean"),
@@ -27,6 +27,7 @@ class Family:
     values: tuple[float, ...] = tuple(CLUSTER_COUNTS)
 
     def describe(self, value: float) -> str:
+        """The name of one configuration, such as `KMeans(n_clusters=4)`."""
         settings = self.fixed | {self.parameter: value}
         return f"{self.algorithm}({', '.join(f'{name}={setting}' for name, setting in settings.items())})"
 

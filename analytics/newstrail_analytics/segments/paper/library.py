@@ -1,4 +1,4 @@
-"""Runs every configuration on an embedding. Each tree, eigenbasis and k-means start is built once."""
+"""Runs every configuration on an embedding. Each merge tree and eigenbasis is built once."""
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from hdbscan import HDBSCAN
-from hdbscan._hdbscan_tree import compute_stability, condense_tree, get_clusters
 from scipy import sparse
 from scipy.cluster import hierarchy
 from scipy.sparse.csgraph import connected_components
@@ -17,16 +16,18 @@ from scipy.spatial.distance import pdist
 from sklearn.cluster import DBSCAN, AffinityPropagation, Birch, KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.manifold import spectral_embedding
+from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import kneighbors_graph
 
 from newstrail_analytics.segments.paper import configurations
-from newstrail_analytics.segments.paper.configurations import CLUSTER_COUNTS, FAMILIES, MOST_CLUSTERS, Family
-from newstrail_analytics.segments.paper.mixture import mixture_labels
-from newstrail_analytics.segments.paper.sampling import random_rows
+from newstrail_analytics.segments.paper.configurations import FAMILIES, MOST_CLUSTERS, Family
+from newstrail_analytics.segments.paper.sampling import DEFAULT_SAMPLE, random_rows
 
 NOISE = -1
-TREE_ROWS = 5000
+TREE_ROWS = DEFAULT_SAMPLE
+"""A merge tree needs memory for every pair of rows, so a larger sample is cut to this many."""
 AFFINITY_ROWS = 500
+"""On 5,000 rows, its four configurations would take longer than all the rest of a fit three times over."""
 
 Labelings = Iterable[np.ndarray]
 
@@ -40,6 +41,7 @@ class Library:
 
     @cached_property
     def algorithms(self) -> np.ndarray:
+        """Each member's algorithm, without its parameters."""
         return np.array([name.partition("(")[0] for name in self.names])
 
 
@@ -59,10 +61,12 @@ def build_library(points: np.ndarray, seed: int, families: Sequence[Family] = FA
 
 
 def count_clusters(labels: np.ndarray) -> int:
+    """Noise is no cluster."""
     return len(np.unique(labels[labels != NOISE]))
 
 
 def kmeans_labels(points: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """From one start, which is scikit-learn's default."""
     return KMeans(count, n_init=1, random_state=seed).fit_predict(points)
 
 
@@ -86,7 +90,7 @@ class _Algorithms:
         return methods[family.algorithm](family.values, **family.fixed)
 
     def kmeans(self, counts: Sequence[int]) -> Labelings:
-        return (self._kmeans_labels[count] for count in counts)
+        return (kmeans_labels(self.points, count, self.seed) for count in counts)
 
     def agglomerative(self, counts: Sequence[int], linkage: str, metric: str) -> Labelings:
         chosen = self._subsample(TREE_ROWS)
@@ -108,12 +112,10 @@ class _Algorithms:
         return (_cut(tree, count)[leaves.labels_] for count in counts)
 
     def gaussian_mixture(self, counts: Sequence[int]) -> Labelings:
-        return (mixture_labels(self.points, start) for start in self.kmeans(counts))
+        return (GaussianMixture(count, random_state=self.seed).fit_predict(self.points) for count in counts)
 
     def hdbscan(self, sizes: Sequence[int], **settings: Any) -> Labelings:
-        tree = HDBSCAN(**settings, core_dist_n_jobs=1).fit(self.points).single_linkage_tree_.to_numpy()
-        condensed = (condense_tree(tree, size) for size in sizes)
-        return (get_clusters(each, compute_stability(each))[0] for each in condensed)
+        return (HDBSCAN(size, **settings, core_dist_n_jobs=1).fit_predict(self.points) for size in sizes)
 
     def dbscan(self, radii: Sequence[float], metric: str, min_samples: int) -> Labelings:
         return (DBSCAN(r, metric=metric, min_samples=min_samples).fit_predict(self.points) for r in radii)
@@ -125,10 +127,6 @@ class _Algorithms:
         for multiple in multiples:
             model = AffinityPropagation(damping=damping, preference=multiple * median, random_state=self.seed)
             yield model.fit(chosen).predict(self.points)
-
-    @cached_property
-    def _kmeans_labels(self) -> dict[int, np.ndarray]:
-        return {count: kmeans_labels(self.points, count, self.seed) for count in CLUSTER_COUNTS}
 
     def _subsample(self, size: int) -> np.ndarray:
         return self.points[random_rows(len(self.points), size, self.seed)]

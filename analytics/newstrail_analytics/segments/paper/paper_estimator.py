@@ -14,22 +14,26 @@ from newstrail_analytics.segments.paper.embedding import umap_embedding
 from newstrail_analytics.segments.paper.exact_neighbours import nearest
 from newstrail_analytics.segments.paper.library import NOISE, build_library
 from newstrail_analytics.segments.paper.preparation import Preparation
-from newstrail_analytics.segments.paper.sampling import check_sample_size, hopkins, random_rows
+from newstrail_analytics.segments.paper.sampling import (
+    DEFAULT_SAMPLE,
+    check_sample_size,
+    hopkins,
+    random_rows,
+)
 from newstrail_analytics.segments.paper.strategies import find_consensus
 
-DEFAULT_SAMPLE = 5000
-"""The size that section 5.2 settles on."""
-_REFERENCES = 10_000
-_VOTERS = 5
-_BATCH = 20_000
+_REFERENCES = 10_000  # labelling takes time in proportion to them
+_VOTERS = 5  # enough to outvote a stray, and few beside the smallest cluster
+_BATCH = 20_000  # rows for a thread at a time, which bounds the memory
 
 
 class PaperSegments(ClusterMixin, BaseEstimator):
     """Segments a sample of visits by the ensemble of Makaroğlu et al., and labels any visit after it.
 
     `fit` sets `labels_` (for every row, 0 being the largest segment), `sample_rows_` (positions),
-    `embedding_` (the sample's layout), `consensus_` and `configuration_` (the names of the chosen
-    consensus function and of its match) and `dropped_` (each redundant column, with the one it repeats).
+    `embedding_` (the sample's layout), `hopkins_` (how much that clumps), `consensus_` and `configuration_`
+    (the names of the chosen consensus function and of its match), `columns_` (those in use) and `dropped_`
+    (each redundant column, with the one it repeats).
     """
 
     def __init__(self, sample: int = DEFAULT_SAMPLE, seed: int = 0) -> None:
@@ -37,6 +41,7 @@ class PaperSegments(ClusterMixin, BaseEstimator):
         self.seed = seed
 
     def fit(self, visits: pd.DataFrame, y: None = None) -> Self:
+        """Runs the method on a random sample of the visits, and labels them all."""
         check_sample_size(self.sample)
         self.sample_rows_ = random_rows(len(visits), self.sample, self.seed)
         sample = visits.iloc[self.sample_rows_]

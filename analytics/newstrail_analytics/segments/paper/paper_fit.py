@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from newstrail_analytics.segments.paper.paper_estimator import DEFAULT_SAMPLE, PaperSegments
+from newstrail_analytics.segments.paper.paper_estimator import PaperSegments
 from newstrail_analytics.segments.paper.preparation import NothingToSegment
-from newstrail_analytics.segments.paper.sampling import random_rows
+from newstrail_analytics.segments.paper.sampling import DEFAULT_SAMPLE, random_rows
 
 PAPER_COLUMNS = (
     "hour",

@@ -8,13 +8,13 @@ import pandas as pd
 from sklearn.preprocessing import PowerTransformer
 
 from newstrail_analytics.segments.agreement import agreement
-from newstrail_analytics.segments.behaviour_columns import UNKNOWN, choose_columns, plain_name
+from newstrail_analytics.segments.behaviour_columns import UNKNOWN, Columns, choose_columns, plain_name
 from newstrail_core.errors import UserError
 
-CORRELATION_CUTOFF = 0.75
-FEWEST_VISITS = 30
-_ONE_HOT_WIDTH = 100
-_COMPARED_CATEGORIES = 30
+CORRELATION_CUTOFF = 0.75  # section 5.1
+FEWEST_VISITS = 30  # the library asks for up to 30 clusters
+_ONE_HOT_WIDTH = 100  # rarer categories add columns and next to no variance
+_COMPARED_CATEGORIES = 30  # with more, a sample has too few visits in each to show a dependence
 _COMPARED_QUANTILES = np.linspace(0.1, 0.9, 9)
 _WEEK_NUMBER = re.compile(r"week_?(number|no|of_month)?")
 _WEEKS_OF_A_MONTH = range(1, 7)
@@ -39,6 +39,7 @@ class Features:
 
     @property
     def categorical_share(self) -> float:
+        """The Dice graph's weight in the intersection."""
         return self.codes.shape[1] / (self.codes.shape[1] + self.numbers.shape[1])
 
     def vectors(self) -> np.ndarray:
@@ -57,11 +58,9 @@ class Preparation:
                 "give it more, or use the default method."
             )
         visits = visits.rename(columns=str)
-        columns = choose_columns(visits)
+        columns = choose_paper_columns(visits)
         self.scales = {name: _Scale(visits[name]) for name in columns.numeric}
-        # Last, so that in a single week it is the week number that gives way to the weekday.
-        weeks = [name for name in columns.ignored if _is_week_of_month(name, visits[name])]
-        self.categories = {name: _commonest_first(visits[name]) for name in columns.categorical + weeks}
+        self.categories = {name: commonest_first(visits[name]) for name in columns.categorical}
         names = self.columns
         if not names:
             raise NothingToSegment("No column tells these visits apart: add columns that describe behaviour.")
@@ -81,11 +80,19 @@ class Preparation:
         if absent := [name for name in self.columns if name not in visits]:
             raise UserError(f"The visits lack {', '.join(absent)}, which the segments were fitted on.")
         numbers = [scale(visits[name]) for name, scale in self.scales.items()]
-        codes = [_codes(visits[name], known) for name, known in self.categories.items()]
+        codes = [category_codes(visits[name], known) for name, known in self.categories.items()]
         return Features(
             np.array(numbers, np.float32).reshape(len(numbers), len(visits)).T,
             np.array(codes, np.int32).reshape(len(codes), len(visits)).T,
         )
+
+
+def choose_paper_columns(visits: pd.DataFrame) -> Columns:
+    """The default method's columns, and the week of the month, which that leaves out as calendar."""
+    columns = choose_columns(visits)
+    weeks = [name for name in columns.ignored if _is_week_of_month(name, visits[name])]
+    # Last, so that within a single week it is the week number that gives way to the weekday.
+    return Columns(columns.numeric, columns.categorical + weeks)
 
 
 def correlations(features: Features) -> np.ndarray:
@@ -115,7 +122,7 @@ def redundant_columns(features: Features) -> dict[int, int]:
 
 
 def _is_week_of_month(name: str, values: pd.Series) -> bool:
-    """The paper's week number (Table 4). The default method leaves it out, with all calendar columns."""
+    """Table 4 counts weeks within the month. A week of the year would only restate the period."""
     if not _WEEK_NUMBER.fullmatch(plain_name(name)):
         return False
     weeks = pd.to_numeric(values.dropna(), errors="coerce")
@@ -152,11 +159,13 @@ def _factorize(values: pd.Series) -> tuple[np.ndarray, pd.Index]:
     return codes, pd.Index([UNKNOWN if pd.isna(v) else str(v).removesuffix(".0") for v in distinct])
 
 
-def _commonest_first(values: pd.Series) -> pd.Index:
+def commonest_first(values: pd.Series) -> pd.Index:
+    """A column's categories as text, a missing one as `UNK`."""
     codes, names = _factorize(values)
     return names[codes].value_counts().index
 
 
-def _codes(values: pd.Series, known: pd.Index) -> np.ndarray:
+def category_codes(values: pd.Series, known: pd.Index) -> np.ndarray:
+    """Each value's position among the `known` categories, or -1."""
     codes, names = _factorize(values)
     return known.get_indexer(names)[codes]

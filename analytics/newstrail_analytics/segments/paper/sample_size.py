@@ -9,7 +9,7 @@ from newstrail_analytics.segments.paper.library import kmeans_labels
 from newstrail_analytics.segments.paper.validity import validity
 
 INDICES = ["SI", "CHI", "DB", "DI"]
-_NEARLY_BEST = 0.05
+_NEARLY_BEST = 0.05  # the paper reads a plateau from Figure 5 by eye; this stands in for that
 
 
 def validity_by_count(points: np.ndarray, seed: int) -> pd.DataFrame:

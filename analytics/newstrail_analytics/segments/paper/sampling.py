@@ -7,11 +7,15 @@ from scipy.spatial import KDTree
 from newstrail_analytics.segments.paper.preparation import FEWEST_VISITS
 from newstrail_core.errors import UserError
 
+DEFAULT_SAMPLE = 5000
+"""The smallest size that section 5.2 tries."""
 LARGEST_SAMPLE = 50_000
-_HOPKINS_SHARE = 0.1
+"""Above the paper's largest, 30,000. The search for neighbours grows with the square."""
+_HOPKINS_SHARE = 0.1  # few enough probes that they seldom share a nearest point
 
 
 def check_sample_size(sample: int) -> None:
+    """Refuses a size that the method cannot work with."""
     if not FEWEST_VISITS <= sample <= LARGEST_SAMPLE:
         raise UserError(
             f"The paper's method takes a sample of {FEWEST_VISITS} to {LARGEST_SAMPLE:,} visits, "

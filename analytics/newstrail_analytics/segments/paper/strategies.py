@@ -12,6 +12,8 @@ from newstrail_analytics.segments.paper.library import Library, count_clusters
 
 @dataclass(frozen=True)
 class Consensus:
+    """The chosen consensus function's name and partition."""
+
     function: str
     labels: np.ndarray
     match: int

@@ -19,9 +19,9 @@ HIGHER_IS_BETTER = {
     "S-Dbw Kim": False,
     "S-Dbw Tong": False,
 }
-_BLOCK = 64
-_CONFIDENCE = 1.96
-_TONG_SIZE_WEIGHT = 0.7
+_BLOCK = 64  # rows whose distances are held at once, which bounds the memory
+_CONFIDENCE = 1.96  # Kim and Lee's 95% interval
+_TONG_SIZE_WEIGHT = 0.7  # how far sizes, and not densities, place the point between two clusters
 
 
 def validity(points: np.ndarray, labelings: np.ndarray) -> pd.DataFrame:

@@ -1,64 +1,52 @@
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
-from sklearn.manifold import trustworthiness
 from sklearn.metrics import adjusted_mutual_info_score as ami
 from sklearn.neighbors import NearestNeighbors
 
-from newstrail_analytics.segments.paper import layout
 from newstrail_analytics.segments.paper.embedding import n2d_embedding
 from newstrail_analytics.segments.paper.exact_neighbours import nearest
-from newstrail_analytics.segments.paper.graphs import fuzzy_graph, intersect
-from newstrail_analytics.segments.paper.preparation import Preparation
+from newstrail_analytics.segments.paper.fuzzy_graphs import dice_graph, intersect, l2_graph
+from newstrail_analytics.segments.paper.preparation import Features, Preparation
 from tests.analytics.segments.paper.planted import blobs, planted
 
 POINTS = blobs(150, 6)[0].astype(np.float32)
-WEIGHTS = (0.25, 0.7)
 
 
-def neighbours_of(points):
-    distances, neighbours = NearestNeighbors(n_neighbors=15).fit(points).kneighbors(points)
-    return {"neighbours": neighbours, "distances": distances}
+@pytest.fixture
+def umap():
+    """Imported late, so that collecting the tests never waits for it to compile."""
+    from umap import umap_
+
+    return umap_
 
 
-@pytest.fixture(scope="module")
-def halves():
-    graphs = [fuzzy_graph(**neighbours_of(half)) for half in np.hsplit(POINTS, 2)]
+def test_the_l2_graph_is_umap_learns_on_scikit_learns_neighbours(umap):
+    distances, neighbours = NearestNeighbors(n_neighbors=15).fit(POINTS).kneighbors(POINTS)
+    stock, *_ = umap.fuzzy_simplicial_set(
+        POINTS, 15, None, "euclidean", {}, neighbours.astype("i4"), distances
+    )
+    np.testing.assert_allclose(l2_graph(POINTS).toarray(), stock.toarray(), atol=1e-3)
+
+
+def test_the_dice_graph_gives_full_membership_up_to_the_nearest_distinct_row():
+    codes = np.array([[0, 0, 0]] * 3 + [[0, 0, 1]] * 3 + [[0, 1, 1]] * 3 + [[2, 2, 2]] * 3, np.int32)
+    graph = dice_graph(Features(POINTS[:12], codes)).toarray()
+    assert graph[0, :6].tolist() == [0, 1, 1, 1, 1, 1]
+    assert graph[0, 6:9].max() < 1
+
+
+@pytest.mark.parametrize("weight", [0.25, 0.7])
+def test_the_intersection_equals_the_functions_behind_umap_learns_product(umap, weight):
+    halves = [l2_graph(half) for half in np.hsplit(POINTS, 2)]
     # umap-learn's level for a missing edge equals ours once each graph has an edge this faint.
-    for graph in graphs:
+    for graph in halves:
         graph.data[0] = 2e-8
-    return graphs
-
-
-@pytest.fixture(scope="module")
-def stock(tmp_path_factory, halves):
-    given, found = (tmp_path_factory.mktemp("umap") / "arrays.npz" for _ in range(2))
-    first, second = (graph.toarray() for graph in halves)
-    np.savez(given, points=POINTS, first=first, second=second, weights=WEIGHTS, **neighbours_of(POINTS))
-    command = [sys.executable, "-W", "ignore", Path(__file__).with_name("stock_umap.py"), given, found]
-    subprocess.run(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, check=True)
-    return dict(np.load(found))
-
-
-def test_the_fuzzy_graph_equals_umap_learn(stock):
-    np.testing.assert_allclose(fuzzy_graph(**neighbours_of(POINTS)).toarray(), stock["graph"], atol=1e-3)
-
-
-def test_the_intersection_equals_umap_learn(stock, halves):
-    ours = [intersect(*halves, weight).toarray() for weight in WEIGHTS]
-    np.testing.assert_allclose(ours, stock["intersections"], atol=1e-3)
-
-
-def test_the_layout_keeps_neighbourhoods_as_well_as_umap_learn(stock):
-    assert stock["curve"] == pytest.approx([layout.A, layout.B], rel=1e-5)
-    ours = layout.lay_out(fuzzy_graph(**neighbours_of(POINTS)), POINTS, 2, 0)
-    assert trustworthiness(POINTS, ours) > trustworthiness(POINTS, stock["layout"]) - 0.005
+    product = umap.general_simplicial_set_intersection(*map(sparse.csr_matrix, halves), weight)
+    stock = umap.reset_local_connectivity(product, True)
+    np.testing.assert_allclose(intersect(*halves, weight).toarray(), stock.toarray(), atol=1e-3)
 
 
 def test_neighbours_equal_brute_force():
@@ -77,3 +65,8 @@ def test_n2d_separates_visits_that_it_was_not_trained_on(dimensions):
     points = n2d_embedding(features[:400], features[400:], dimensions, 0)
     assert points.shape == (400, dimensions)
     assert ami(truth[:400], KMeans(4, n_init=5, random_state=0).fit_predict(points)) > 0.9
+
+
+def test_n2d_of_a_single_column():
+    features = Features(POINTS[:, :1], np.empty((150, 0), np.int32))
+    assert np.isfinite(n2d_embedding(features[:40], features[40:], 10, 0)).all()

@@ -63,3 +63,16 @@ def test_other_visits_may_hold_anything(visits):
 def test_visits_that_do_not_fit_are_refused(visits, change, message):
     with pytest.raises(UserError, match=message):
         Preparation(visits).transform(change(visits))
+
+
+@pytest.mark.parametrize("name", ["week_of_month", "Week Number", "week"])
+def test_the_week_of_the_month_is_a_feature_but_the_week_of_the_year_is_not(visits, name):
+    weeks = np.random.default_rng(1).integers(1, 6, len(visits))
+    assert name in Preparation(visits.assign(**{name: weeks})).columns
+    assert name not in Preparation(visits.assign(**{name: weeks + 20})).columns
+
+
+def test_within_one_week_the_week_number_gives_way_to_the_weekday(visits):
+    days = np.random.default_rng(1).integers(7, size=len(visits))
+    week = visits.assign(week_of_month=1 + (days > 3), weekday=np.array(list("MTWRFSU"))[days])
+    assert Preparation(week).dropped == {"week_of_month": "weekday"}
