@@ -7,6 +7,8 @@ import click
 from newstrail.cli.options import InputFile, data_option, say, seed_option, site_option
 from newstrail_core.errors import UserError
 
+_TABLE4_SHOWN = ["embedding", "month", "share", "size_rank", "recurrences", "recurring_months", "clusters"]
+
 
 @click.command()
 @click.argument("visits", type=InputFile, required=False)
@@ -72,4 +74,9 @@ def study(
     click.echo(result.tables["ranking"].to_string(index=False, float_format="{:.2f}".format))
     for month, size in result.sufficient_sizes().items():
         click.echo(f"{month}: a sample of {size:,} agrees with the other sizes about as well as any.")
+    if "table4" in result.tables:
+        click.echo("Each month's cluster that recurs most often in other months:")
+        click.echo(
+            result.tables["table4"][_TABLE4_SHOWN].to_string(index=False, float_format="{:.2f}".format)
+        )
     say(f"Tables and figures are in {out}.")

@@ -12,8 +12,8 @@ from distributed import Client, Future, KilledWorker, as_completed
 from newstrail.study.steps import Step
 from newstrail_core.errors import UserError
 
-_CONNECT_SECONDS = 10
-_FEWEST_IN_FLIGHT = 32
+_CONNECT_SECONDS = 10  # a mistyped address should fail soon
+_FEWEST_IN_FLIGHT = 32  # leaves work for the workers that join a cluster later
 
 
 def run_steps(

@@ -1,4 +1,4 @@
-"""The equivalents of the paper's Figures 5 to 9, as Vega-Lite drawn to SVG."""
+"""The equivalents of the paper's Figures 5 to 10, as Vega-Lite drawn to SVG."""
 
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ _CONFIG = {
 
 
 def write_figures(tables: dict[str, pd.DataFrame], folder: Path) -> None:
+    """Writes `figureN.svg` for each figure whose table the study has."""
     table3 = _with_sample_names(tables["table3"])
     table3["strategy"] = "Strategy " + table3["strategy"].astype(str)
     choices = table3.drop_duplicates(["month", "sample", "embedding", "strategy"])
@@ -29,6 +30,8 @@ def write_figures(tables: dict[str, pd.DataFrame], folder: Path) -> None:
     }
     if "sample_sizes" in tables:
         figures[5] = _agreement_by_size(tables["sample_sizes"])
+    if "stability" in tables:
+        figures[10] = _recurring_clusters(tables["stability"])
     for number, spec in figures.items():
         svg = vl_convert.vegalite_to_svg(spec | {"title": f"Figure {number}. {spec['title']}"})
         (folder / f"figure{number}.svg").write_text(svg, encoding="utf-8")
@@ -102,6 +105,26 @@ def _ranks(table3: pd.DataFrame) -> Spec:
         column=_category("embedding"),
         row=_category("approach") | {"header": {"labelAngle": 0, "labelAlign": "left"}},
     ) | {"width": 200, "height": 70}
+
+
+def _recurring_clusters(stability: pd.DataFrame) -> Spec:
+    """Strategy 1 only: with Strategy 2 the figure would be twice as long."""
+    rows = stability[stability["strategy"] == stability["strategy"].min()]
+    rows = rows.assign(
+        series=rows["embedding"] + ", " + rows["approach"], entities="Entities " + rows["entities"]
+    )
+    months = {"sort": rows["month"].unique().tolist()}
+    return _chart(
+        "Clusters of a month that recur in another, with an AMI above 0.5",
+        rows,
+        "rect",
+        x=_category("other_month", "Recurs in") | months,
+        y=_category("month") | months,
+        color=_number("recurring", "Clusters")
+        | {"scale": {"domainMin": 0}, "legend": {"tickMinStep": 1, "format": "d"}},
+        column=_category("entities") | {"sort": "descending"},
+        row=_in_order("series", rows) | {"header": {"labelAngle": 0, "labelAlign": "left"}},
+    ) | {"width": {"step": 16}, "height": {"step": 16}}
 
 
 def _chart(title: str, rows: pd.DataFrame, mark: str | Spec, **encoding: Spec) -> Spec:

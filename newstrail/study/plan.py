@@ -14,7 +14,7 @@ from newstrail_analytics.segments.paper.sampling import check_sample_size, strat
 from newstrail_core.errors import UserError
 
 EMBEDDINGS = tuple(DECREASED_SIZES)
-SMALLEST_SEARCHED, LARGEST_SEARCHED = 5000, 30_000
+SMALLEST_SEARCHED, LARGEST_SEARCHED = 5000, 30_000  # section 5.2
 _CATEGORY_COLUMNS = ("lead_category", "category")
 
 
@@ -40,6 +40,7 @@ class Design:
 
 
 def plan_steps(visits: pd.DataFrame, design: Design, say: Callable[[str], None]) -> list[Step]:
+    """Every month's steps, in order. `say` is told of what is left out."""
     strata = _find_column(visits, [design.stratify_by] if design.stratify_by else _CATEGORY_COLUMNS)
     if strata is None and design.stratify_by:
         raise UserError(f"The visits have no column {design.stratify_by!r} to stratify by.")

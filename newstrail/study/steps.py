@@ -16,6 +16,8 @@ from newstrail_analytics.segments.paper.sample_size import validity_by_count
 from newstrail_analytics.segments.paper.sampling import hopkins
 
 _N2D_DIMENSIONS = {"N2D-2d": 2, "N2D-10d": 10}
+_METHOD_VERSION = 2
+"""Raise it when a step would give another result, so that no study resumes from the old ones."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,19 +37,23 @@ class Step:
 
     @property
     def identity(self) -> dict[str, str | int]:
+        """The columns that tell this step's rows from the others'."""
         names = ("month", "sampling", "sample", "embedding")
         return {name: getattr(self, name) for name in names} | {"size": len(self.visits)}
 
     def fingerprint(self) -> str:
         """Of all that the result depends on, so that a saved one is never taken for another's."""
         digest = hashlib.sha256(
-            repr((self.TABLES, self.identity, self.seed, list(self.visits), FAMILIES)).encode()
+            repr(
+                (_METHOD_VERSION, self.TABLES, self.identity, self.seed, list(self.visits), FAMILIES)
+            ).encode()
         )
         for frame in (self.visits, self.training):
             digest.update(pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes())
         return digest.hexdigest()[:20]
 
     def run(self) -> dict[str, pd.DataFrame]:
+        """The step's tables, by name."""
         with threadpool_limits(1):
             points = self._embed()
             tables = self._measure(points)
@@ -67,14 +73,20 @@ class Step:
 
 
 class ComparisonStep(Step):
-    TABLES = ("table3", "library")
+    """The six approaches: their rows of Table 3, the library's members, and each visit's clusters."""
+
+    TABLES = ("table3", "library", "labels")
 
     def _measure(self, points: np.ndarray) -> list[pd.DataFrame]:
         comparison = compare_approaches(points, DECREASED_SIZES[self.embedding], self.seed)
-        return [comparison.approaches, comparison.members]
+        approaches = comparison.approaches[["strategy", "approach", "configuration"]]
+        labels = approaches.merge(pd.DataFrame({"visit": range(len(points))}), "cross")
+        return [comparison.approaches, comparison.members, labels.assign(cluster=comparison.labels.ravel())]
 
 
 class SizeStep(Step):
+    """One sample size of Algorithm 2."""
+
     TABLES = ("kmeans",)
 
     def _measure(self, points: np.ndarray) -> list[pd.DataFrame]:

@@ -10,7 +10,7 @@ from newstrail_core.errors import UserError
 from newstrail_storage.duck import literal
 from newstrail_storage.store import open_store
 
-VISITS_A_MONTH = 200_000
+VISITS_A_MONTH = 200_000  # several times what the largest sample and its training visits take
 
 
 def stored_visits(

@@ -11,12 +11,20 @@ import pandas as pd
 from newstrail.study.cluster import run_steps
 from newstrail.study.figures import write_figures
 from newstrail.study.plan import Design, plan_steps
-from newstrail.study.steps import Step
+from newstrail.study.recurring_clusters import stability_tables
+from newstrail.study.steps import ComparisonStep, Step
 from newstrail_analytics.segments.paper.sample_size import size_agreement, sufficient_size
 from newstrail_importers.tables import write_table
 
 _SAMPLE = ["month", "sampling", "sample", "embedding"]
-_SEARCH_OUTPUTS = ("kmeans.csv", "sample_sizes.csv", "figure5.svg")
+_OPTIONAL_OUTPUTS = (
+    "kmeans.csv",
+    "sample_sizes.csv",
+    "figure5.svg",
+    "stability.csv",
+    "table4.csv",
+    "figure10.svg",
+)
 
 
 @dataclass(frozen=True)
@@ -56,9 +64,9 @@ def run_study(
                 write_table(table, files[step][name])
             progress(f"{count}/{len(steps)}  {', '.join(f'{k} {v}' for k, v in step.identity.items())}")
 
-    tables = _gather(list(files.values()))
-    # An earlier study in this folder may have searched sample sizes, and this one not.
-    for name in _SEARCH_OUTPUTS:
+    tables = _gather(files) | _stability(files)
+    # An earlier study in this folder may have searched sample sizes or had more months.
+    for name in _OPTIONAL_OUTPUTS:
         (out / name).unlink(missing_ok=True)
     for name, table in tables.items():
         write_table(table, out / f"{name}.csv")
@@ -71,11 +79,12 @@ def _files(step: Step, folder: Path) -> dict[str, Path]:
     return {name: folder / f"{fingerprint}-{name}.parquet" for name in step.TABLES}
 
 
-def _gather(saved: list[dict[str, Path]]) -> dict[str, pd.DataFrame]:
+def _gather(saved: dict[Step, dict[str, Path]]) -> dict[str, pd.DataFrame]:
     parts = defaultdict(list)
-    for files in saved:
+    for files in saved.values():
         for name, file in files.items():
-            parts[name].append(pd.read_parquet(file))
+            if name != "labels":
+                parts[name].append(pd.read_parquet(file))
     tables = {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
     tables["hopkins"] = pd.concat(
         table[[*_SAMPLE, "size", "hopkins"]] for table in tables.values()
@@ -85,6 +94,17 @@ def _gather(saved: list[dict[str, Path]]) -> dict[str, pd.DataFrame]:
         searches = tables["kmeans"].groupby(_SAMPLE, sort=False).apply(size_agreement)
         tables["sample_sizes"] = searches.reset_index(_SAMPLE).reset_index(drop=True)
     return tables
+
+
+def _stability(saved: dict[Step, dict[str, Path]]) -> dict[str, pd.DataFrame]:
+    """On each month's first random sample, since the paper follows one clustering a month."""
+    firsts = [
+        step
+        for step in saved
+        if isinstance(step, ComparisonStep) and (step.sampling, step.sample) == ("random", 1)
+    ]
+    labels = pd.concat([pd.read_parquet(saved[step]["labels"]) for step in firsts], ignore_index=True)
+    return stability_tables({step.month: step.visits for step in firsts}, labels)
 
 
 def _ranking(table3: pd.DataFrame) -> pd.DataFrame:

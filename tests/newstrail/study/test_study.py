@@ -89,6 +89,22 @@ def test_a_study_on_a_cluster_resumes_on_local_cores_with_the_same_result(tmp_pa
         assert {"UMAP", "N2D-10d"} <= texts
 
 
+def test_a_study_of_two_months_finds_the_clusters_that_recur(tmp_path):
+    visits = planted(1200, segments=3)[0].assign(month=np.repeat(["2027-01", "2027-02"], 600))
+    design = Design(samples=1, sizes=0, embeddings=["UMAP"])
+    with LocalCluster(
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as local:
+        tables = run_study(visits, tmp_path, design, scheduler=local.scheduler_address).tables
+    winner = tables["stability"].query("strategy == 1 and approach == 'Hyperparameter match'")
+    assert winner[["clusters", "recurring"]].to_numpy().tolist() == [[3, 3], [3, 3]]
+    assert pd.read_csv(tmp_path / "table4.csv")["recurring_months"].tolist() == [1, 1]
+    assert {"2027-01", "2027-02"} <= set(ET.parse(tmp_path / "figure10.svg").getroot().itertext())
+
+    run_study(visits[:600], tmp_path, design)
+    assert not (tmp_path / "figure10.svg").exists()
+
+
 def test_an_address_where_no_scheduler_answers(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.2)
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as stopped:

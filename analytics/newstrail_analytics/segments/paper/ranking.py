@@ -5,9 +5,11 @@ import pandas as pd
 
 from newstrail_analytics.segments.paper.validity import HIGHER_IS_BETTER
 
-APPROACHES = ("Consensus", "Hyperparameter match", "ANMI")
+MATCH = "Hyperparameter match"
+APPROACHES = ("Consensus", MATCH, "ANMI")
+# Table 2 leaves out Dunn's index.
 CANDIDATE_METRICS = [index for index in HIGHER_IS_BETTER if index != "DI"]
-_TOP = 5
+_TOP = 5  # section 5.4.2 ranks the five best members, and gives all others sixth place
 
 
 def choose_metric(members: pd.DataFrame) -> str:
