@@ -51,6 +51,9 @@ class GroupCommit:
         """Resolves to whether the records are durable. Ask `has_room` first."""
         loop = asyncio.get_running_loop()
         answer: asyncio.Future[bool] = loop.create_future()
+        if not records:
+            answer.set_result(True)
+            return answer
         size = body_bytes + RECORD_BYTES * len(records)
         self._next.records += records
         self._next.answers.append(answer)

@@ -13,6 +13,7 @@ from prometheus_client import CollectorRegistry, make_wsgi_app
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from newstrail_collector.collector_app import CollectorApp
+from newstrail_collector.direct_posts import DirectPosts
 from newstrail_collector.floods import FloodGuard
 from newstrail_collector.metrics import Counters, Metrics, MoreMetrics
 from newstrail_collector.supervisor import Job, supervise
@@ -36,6 +37,10 @@ class _BoundedHeaders(HttpToolsProtocol):
         self._header_bytes = self._header_bytes + len(data) if in_headers else 0
         if self._header_bytes > MAX_HEADER_BYTES and not self.transport.is_closing():
             self.send_400_response("The headers are too large.")
+
+
+class _Connection(DirectPosts, _BoundedHeaders):
+    """Whole posts take the short cut; the bound is on what is left to uvicorn."""
 
 
 def run_workers(
@@ -78,7 +83,7 @@ def http_server(app: CollectorApp) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
         loop="uvloop",
-        http=_BoundedHeaders,
+        http=_Connection,
         ws="none",
         log_config=None,
         log_level="error",

@@ -64,7 +64,7 @@ def clean_click_id(name: str) -> str | None:
 
 def clean_id(text: str) -> str | None:
     """An id that holds an address becomes its SHA-256, which still tells it from other ids."""
-    if _plain_id(text):
+    if (text.isalnum() and text.isascii()) or _plain_id(text):
         return text
     text = tidy(text)
     holds_address = mask_words(text) != text or is_ip_address(text) or _DOTTED_ADDRESS.search(text)

@@ -32,8 +32,17 @@ _EMAIL = re.compile(r"\w[+'-]?(@| ?[(\[]at[)\]] ?)(?!\dx\.)[\w.-]{1,253}(\.|[(\[
 _BASE64 = re.compile(r"[A-Za-z\d+_-]{11,}", re.ASCII)
 _HEX = re.compile(r"(?:[\da-fA-F]{2}){8,}", re.ASCII)
 _WEB_TOKEN = re.compile(r"eyJ[\w-]{8,}\.[\w-]{8}")
-# Text with none of these signs is passed at once: an at sign, an escape, a URL, or a run that may be a code.
-_SIGN = re.compile(r"[@＠%\\/:]|&[#a-z]|[(\[]at|\d\.\d|[a-z\d][A-Z]|[A-Z][A-Z\d]{9}|[\da-f]{16}")
+# Text with none of these signs is passed at once. The search is fast because it begins with one class.
+_SIGN = re.compile(
+    r"""[@＠%\\/&(\[A-Z4.:] (?:
+        (?<=[@＠%\\/])                # an at sign, an escape or a link
+      | (?<=&)[\#a-z] | (?<=[(\[])at  # an entity, or (at)
+      | (?<=[\w+-][A-Z])[\w+-]{4}     # Base64, where an at sign always gives a capital
+      | (?<=4)0[\da-fA-F]{8}          # hexadecimal, where it is 40
+      | (?<=\d\.)\d+\.\d | (?<=:)[\da-fA-F]*:  # an IP address
+    )""",
+    re.VERBOSE,
+)
 _LINK = re.compile(r"(?<![\w./@%:-])(?:[a-zA-Z][\w+-]{1,20}://|[\w.-]*\.\w+(?::\d+)?/|/(?=\w))[^\s\"<>]*")
 _LINK_PARTS = re.compile(r"([\w+-]+://)?(?:[^/?#]*@)?(\[[^/?#\]]*\]|[^/?#:]*)([^/?#]*)([^?#]*)\??([^#]*)(.*)")
 _SECRET_NAME = re.compile(r"(?i)(token|passw(or)?d|secret|api.?key|authorization|(\b|_)(otp|jwt|pwd))$")
@@ -46,8 +55,7 @@ _LOOPBACK = ("127.0.0.1", "::1", "[::1]")
 
 def clean_text(text: str, site_host: str | None = None) -> str:
     """Any text, such as a label, a URL or a page, with marks in place of what is personal."""
-    cleaned = clean_prose(text, site_host)
-    return _IP_IN_TEXT.sub(IP_MARK, cleaned) if cleaned.count(".") >= 3 else cleaned
+    return _IP_IN_TEXT.sub(IP_MARK, clean_prose(text, site_host)) if _SIGN.search(text) else text
 
 
 def clean_prose(text: str, site_host: str | None = None) -> str:
@@ -61,7 +69,7 @@ def clean_prose(text: str, site_host: str | None = None) -> str:
 
 def mask_words(text: str) -> str:
     """Marks each word that is an e-mail address, however it is encoded, or a JSON Web Token."""
-    return _WORD.sub(lambda word: _mark(word[0]) or word[0], text)
+    return _WORD.sub(lambda word: _mark(word[0]) or word[0], text) if _SIGN.search(text) else text
 
 
 def clean_path(path: str) -> str:
@@ -71,6 +79,8 @@ def clean_path(path: str) -> str:
 
 def is_ip_address(text: str) -> bool:
     """Whether the whole text is one address."""
+    if text.count(".") < 3 and text.count(":") < 2:
+        return False
     try:
         ip_address(text)
     except ValueError:
