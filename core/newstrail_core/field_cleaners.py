@@ -10,6 +10,7 @@ import msgspec
 
 from newstrail_core.bylines import join_authors
 from newstrail_core.labels import json_labels
+from newstrail_core.markup import without_entities
 from newstrail_core.personal_data import (
     EMAIL_MARK,
     clean_prose,
@@ -46,8 +47,8 @@ def clean_label(text: str) -> str | None:
 
 @lru_cache(CACHED)
 def clean_title(text: str) -> str | None:
-    """The same for a headline."""
-    return clean_prose(tidy(text)) or None
+    """The same for a headline or a category, which pages often give with HTML entities."""
+    return clean_prose(tidy(without_entities(text))) or None
 
 
 @lru_cache(CACHED)
@@ -90,7 +91,7 @@ def clean_authors(authors: str | tuple[str, ...]) -> str | None:
     if isinstance(authors, str):
         listed = json_labels(tidy(authors))
         authors = (authors,) if listed is None else tuple(listed[:MAX_AUTHORS])
-    return join_authors(clean_text(tidy(name)).replace(EMAIL_MARK, "") for name in authors)
+    return join_authors(clean_text(tidy(without_entities(name))).replace(EMAIL_MARK, "") for name in authors)
 
 
 def clean_properties(properties: str | dict[str, Any]) -> str | None:

@@ -13,6 +13,13 @@ _BLOCKS = {"p", "div", "br", "hr", "li", "tr", "dt", "dd", "pre", "blockquote", 
 _SEPARATORS = dict.fromkeys(_BLOCKS, "\n") | {"td": " ", "th": " "}
 
 
+def without_entities(text: str) -> str:
+    """Decodes entities that end in a semicolon, also where a page has escaped them again and again."""
+    if "&" not in text:
+        return text
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), re.sub("&(amp;)+", "&", text))
+
+
 def plain_text(text: str) -> str | None:
     """The words, a paragraph a line, without captions or scripts. None if there are none."""
     if not _MARKUP.search(text):

@@ -94,7 +94,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     article_id: Annotated[Text, Field(Label, "article.id", in_key=True, own_step=True)] = None
     """The id that the page gave; for an article page that gave none, its `page`."""
     article_title: Annotated[Text, Field(Title, "article.title", clean_title)] = None
-    article_category: Annotated[Text, Field(Label, "article.category")] = None
+    article_category: Annotated[Text, Field(Label, "article.category", clean_title)] = None
     article_author: Annotated[Text, Field(Authors, "article.author", clean_authors)] = None
     article_published_at: Annotated[
         Number, Field(Label, "article.published_at", stored="time", own_step=True)
