@@ -31,6 +31,24 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.0995 or 0.995 <= share < 0.9995 else f"{share:,.0%}"
 
 
+def two_percents(first: float, second: float) -> tuple[str, str]:
+    """Two shares that are compared, with a decimal if their difference would not show truly without."""
+    if abs(first - second) < 0.05 and min(first, second) >= 0.001:
+        return f"{first:.1%}", f"{second:.1%}"
+    return percent(first), percent(second)
+
+
+def growth(change: float) -> str:
+    """The size of a relative change."""
+    return f"{abs(change):.0%}" if change < 3 else f"{count(change + 1)}-fold"
+
+
+def points(difference: float) -> str:
+    """The size of a difference between shares."""
+    size = abs(100 * difference)
+    return f"{size:.2f} points" if size < 0.1 else f"{decimal(size)} points"
+
+
 def score(value: float) -> str:
     return f"{value:.2f}"
 
@@ -50,6 +68,11 @@ def duration(seconds: float) -> str:
 
 def day(value: date) -> str:
     return f"{value.day} {value:%b}"
+
+
+def weekday(value: date) -> str:
+    """A date with its day of the week."""
+    return f"{value:%A} {value.day} {value:%B}"
 
 
 def day_span(first: date, last: date) -> str:

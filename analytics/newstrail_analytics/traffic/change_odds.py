@@ -12,17 +12,21 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import null_space
 from scipy.special import stdtr
 
 Floats = NDArray[np.float64]
 
-CARRY_OVER = 0.6
-"""How much of a day's swing is left the next day. Two periods are too short to measure it. Stories last for
-some days, and a lower value would take a long one for a change."""
+CARRY_OVERS = np.array([0, 0.2, 0.4, 0.6, 0.8])
+"""How much of a day's swing may be left the next day: none for a one-day story, most for a long one.
+The days themselves say which is likely, and the test averages over what they leave open."""
+_LIKELY_BEFOREHAND = 1 - CARRY_OVERS
+"""Most swings are soon over."""
 SLIVER = 0.01
 """A day with no more than this share of the fullest day's whole holds only strays."""
 FEWEST_SPARE_DAYS = 3
 """With fewer days than this beyond what the comparison uses up, nothing is known of the swings."""
+_TINY = 1e-30
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class Ratio:
 
     @property
     def value(self) -> float:
+        """The figure for the whole period."""
         return sum(self.parts) / sum(self.wholes)
 
 
@@ -48,11 +53,13 @@ class _Design:
 
     contrast: Floats
     """Turns the days' values into the change, weekday for weekday."""
-    residuals: Floats
-    """Turns them into what neither the period nor the weekday explains, weighted."""
     spare_days: int
-    swing_gain: float
-    """The change's variance for each unit of squared residual that swings cause."""
+    residuals: Floats
+    """For each carry-over: a quadratic form for what neither the period nor the weekday explains."""
+    gains: Floats
+    """For each carry-over: the change's variance, per unit of a day's variance."""
+    log_weights: Floats
+    """For each carry-over: the part of its restricted likelihood that does not depend on the values."""
 
 
 def chance_of(periods: Sequence[Ratio], noise: float) -> float:
@@ -70,18 +77,21 @@ def chance_of(periods: Sequence[Ratio], noise: float) -> float:
     ]
     places, dates, wholes, values = zip(*days, strict=True)
     design = _design(places, dates, wholes)
-    if design.spare_days < FEWEST_SPARE_DAYS:
+    if design is None:
         return 1.0
     # More weekends, or only the first days of a week, change the plain figure but not the adjusted one.
     plain, adjusted = now.value - before.value, design.contrast @ values
     if plain * adjusted <= 0:
         return 1.0
-    unexplained = np.sum((design.residuals @ values) ** 2) - noise * design.spare_days
+    centred = np.array(values) - now.value
+    unexplained = np.maximum(design.residuals @ centred @ centred, _TINY) / design.spare_days
+    log_odds = design.log_weights - design.spare_days / 2 * np.log(unexplained)
     independent = noise * np.sum(design.contrast**2 / wholes)
-    variance = max(independent, _reader_variance(now, before)) + max(unexplained, 0) * design.swing_gain
-    if not variance:
-        return 0.0
-    return float(2 * stdtr(design.spare_days, -min(abs(plain), abs(adjusted)) / variance**0.5))
+    # The days' swings already hold the luck of independent visits, but not a reader who stays all period.
+    variances = np.maximum(unexplained * design.gains, independent)
+    variances += max(_reader_variance(now, before) - independent, 0)
+    chances = 2 * stdtr(design.spare_days, -min(abs(plain), abs(adjusted)) / np.sqrt(variances))
+    return float(np.average(chances, weights=np.exp(log_odds - log_odds.max())))
 
 
 def _reader_variance(now: Ratio, before: Ratio) -> float:
@@ -98,17 +108,23 @@ def _panel_pulls(ratio: Ratio) -> Floats:
 
 
 @lru_cache(maxsize=16)
-def _design(places: tuple[int, ...], dates: tuple[int, ...], wholes: tuple[float, ...]) -> _Design:
-    """A weighted regression on period and weekday. All rows of a table share one."""
+def _design(places: tuple[int, ...], dates: tuple[int, ...], wholes: tuple[float, ...]) -> _Design | None:
+    """A weighted regression on period and weekday, unless days are too few. A table's rows all share one."""
     place, day, scale = np.array(places), np.array(dates), np.sqrt(wholes)
-    periods = place[:, None] == np.unique(place)
-    weekdays = day[:, None] % 7 == np.arange(7)
+    periods, weekdays = place[:, None] == np.unique(place), day[:, None] % 7 == np.arange(7)
     model = np.hstack([periods, weekdays]) * scale[:, None]
-    solver = np.linalg.pinv(model, rcond=1e-10)
-    contrast = (solver[0] - solver[1]) * scale
-    residuals = (np.eye(len(day)) - model @ solver) * scale
+    spare = null_space(model.T)
     shares_a_weekday = (weekdays[place == 0].any(0) & weekdays[place == 1].any(0)).any()
-    spare_days = int(len(day) - np.linalg.matrix_rank(model)) if shares_a_weekday else 0
-    lasting = CARRY_OVER ** abs(day[:, None] - day)
-    seen = np.trace(residuals @ lasting @ residuals.T)
-    return _Design(contrast, residuals, spare_days, contrast @ lasting @ contrast / seen if spare_days else 0)
+    if spare.shape[1] < FEWEST_SPARE_DAYS or not shares_a_weekday:
+        return None
+    solver = np.linalg.pinv(model, rcond=1e-10)
+    contrast = solver[0] - solver[1]
+    lasting = CARRY_OVERS[:, None, None] ** abs(day[:, None] - day)
+    seen, projection = spare.T @ lasting @ spare, spare.T * scale
+    return _Design(
+        contrast=contrast * scale,
+        spare_days=spare.shape[1],
+        residuals=projection.T @ np.linalg.solve(seen, projection[None]),
+        gains=lasting @ contrast @ contrast,
+        log_weights=np.log(_LIKELY_BEFOREHAND) - np.linalg.slogdet(seen)[1] / 2,
+    )

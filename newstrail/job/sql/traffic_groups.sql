@@ -1,12 +1,12 @@
 -- For each of the columns, the largest groups of visits that may be named, all in one pass.
 SELECT
     {column_name} AS breakdown,
-    coalesce({columns}) AS name,
+    coalesce({columns}, 'UNK') AS name,
     {sums},
     histogram(day::DATE) AS days,
     histogram(panel) AS panels
 FROM (SELECT *, {panel} AS panel FROM visits)
 GROUP BY GROUPING SETS ({columns})
-HAVING name IS NOT NULL AND {may_name}
+HAVING {may_name}
 QUALIFY row_number() OVER (PARTITION BY breakdown ORDER BY count(*) DESC, name) <= {limit}
 ORDER BY count(*) DESC, name

@@ -1,9 +1,10 @@
+from collections import Counter
 from datetime import date, datetime
 
 import numpy as np
 import pytest
 
-from newstrail_analytics.traffic.coverage import find_coverage
+from newstrail_analytics.traffic.coverage import days_of, find_coverage
 from newstrail_analytics.traffic.traffic_summary import Gap
 from newstrail_core.periods import Period
 
@@ -51,3 +52,24 @@ def test_a_month_with_a_clock_change_is_whole():
 
 def test_a_period_without_page_views_is_whole():
     assert find_coverage({}, APRIL, "UTC").days == 30
+
+
+@pytest.mark.parametrize("last_day", [3, 16, 27])
+def test_stray_events_do_not_stretch_the_period(last_day):
+    strays = np.random.default_rng(0).integers(24 * last_day, HOURS, 234).tolist()
+    views = dict.fromkeys(range(24 * last_day), 3000) | Counter(strays)
+    coverage = find_coverage(views, APRIL, "UTC")
+    assert (coverage.days, coverage.last_day, coverage.gaps) == (last_day, date(2026, 4, last_day), [])
+
+
+def test_an_outage_at_night_loses_little():
+    views = {hour: 10 if hour % 24 < 6 else 330 for hour in range(HOURS) if not 240 <= hour < 246}
+    assert find_coverage(views, APRIL, "UTC").days == pytest.approx(29.99)
+
+
+def test_an_offices_quiet_weekends_are_not_gaps():
+    day = np.array([0.2] * 8 + [30] * 10 + [4] * 6)
+    rates = np.concatenate([day * (1 if each.weekday() < 5 else 0.06) for each in days_of(APRIL)])
+    for seed in range(20):
+        views = np.random.default_rng(seed).poisson(rates)
+        assert find_coverage(dict(enumerate(views.tolist())), APRIL, "UTC").days == 30

@@ -1,17 +1,12 @@
 import json
 from dataclasses import replace
 
+import msgspec
+from jinja2 import ChoiceLoader, DictLoader
 from lxml import html
 
-from newstrail_analytics.diversity.diversity_summary import (
-    Estimate,
-    Exposure,
-    FragmentationSummary,
-    Variant,
-    Widget,
-)
 from newstrail_web.report import report_page
-from tests.web.report.examples import SKIPPED, analysis
+from tests.web.report.examples import SKIPPED, analysis, exposure, recommendations
 
 
 def text_of(report):
@@ -41,18 +36,17 @@ def test_the_oldest_analyses_give_way_when_the_file_is_full_but_no_site_does(mon
 
 
 def test_a_variant_that_few_readers_saw_is_not_shown():
-    def exposure(readers):
-        estimate = Estimate(0.5, None, None, readers, readers)
-        return Exposure(fragmentation=estimate, random_lists=0.9, by_level={}, unknown_story_share=0)
-
-    variants = [
-        Variant(name=name, exposure=exposure(n), impressions=n) for name, n in (("wide", 10), ("vip", 9))
-    ]
-    widget = Widget(name="more", overall=exposure(19), variants=variants, comparisons=[], depth=5)
-    found = FragmentationSummary(
-        level="story", widgets=[widget], reading=None, reading_window_minutes=None, notes=[]
-    )
-    now = analysis(fragmentation=found)
+    now = analysis(fragmentation=recommendations(wide=exposure(readers=10), vip=exposure(readers=9)))
     text = text_of(report_page.render_report(now, [now], ""))
     assert "wide" in text
     assert "vip" not in text
+
+
+def test_a_template_alone_adds_a_section_for_a_stages_summary(monkeypatch):
+    template = """{% set label, place = "Weather", 15 %}<p>{{ now.summary("weather").wet_days }} wet days"""
+    loader = ChoiceLoader([DictLoader({"sections/weather.html": template}), report_page.templates.loader])
+    monkeypatch.setattr(report_page.templates, "loader", loader)
+    now = analysis(stages={"weather": msgspec.Raw(b'{"wet_days": 12}')})
+    page = html.fromstring(report_page.render_report(now, [now], ""))
+    assert [link.text for link in page.findall(".//nav/a")][:3] == ["Traffic", "Weather", "Sources"]
+    assert page.get_element_by_id("weather").text_content().strip() == "12 wet days"

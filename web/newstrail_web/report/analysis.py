@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from newstrail_analytics.content.entities_summary import EntitiesSummary
@@ -16,13 +18,13 @@ from newstrail_analytics.diversity.diversity_summary import (
     Widget,
 )
 from newstrail_analytics.segments.segments_summary import (
-    FEWEST_VISITS,
     HistorySummary,
     Segment,
     SegmentsSummary,
 )
 from newstrail_analytics.stories.stories_summary import StoriesSummary
 from newstrail_analytics.traffic.traffic_summary import Group, Quality, Readership, Traffic
+from newstrail_core.disclosure import FEWEST_PEOPLE
 from newstrail_core.periods import Period
 
 
@@ -37,6 +39,8 @@ class Identity:
 
 @dataclass(kw_only=True)
 class Analysis:
+    """The summaries of one analysis, and what follows from them together."""
+
     site: str
     period: Period
     traffic: Traffic
@@ -55,6 +59,8 @@ class Analysis:
     readership: Readership | None = None
     fragmentation: FragmentationSummary | None = None
     diversity: DiversitySummary | None = None
+    stages: dict[str, msgspec.Raw] = field(default_factory=dict, repr=False)
+    """Every summary as it is stored."""
     previous: "Analysis | None" = field(default=None, repr=False)
     """The latest earlier analysis of the same site, scope and kind of period."""
 
@@ -70,6 +76,35 @@ class Analysis:
     def days(self) -> float:
         return self.quality.coverage.days
 
+    @property
+    def origins(self) -> set[str]:
+        """Where the counted days came from."""
+        return {origin.name for origin in self.quality.origins if origin.counted_days}
+
+    @property
+    def unsourced_share(self) -> float:
+        """The share of visits that were imported with nothing to tell their source by."""
+        return self.share("channel", "UNK")
+
+    @property
+    def categories_are_guessed(self) -> bool:
+        """Whether most categories are only a part of the article's address."""
+        known = self.quality.articles - self.quality.missing.get("category", 0)
+        return self.quality.url_categories > known
+
+    def summary(self, stage: str) -> Any:
+        """Any stage's summary as plain dicts and lists, for a section's template; None if it has none."""
+        return msgspec.json.decode(self.stages[stage]) if stage in self.stages else None
+
+    def counted_alike(self, most: int) -> "list[Analysis]":
+        """This analysis and those before it, back to where most views came from another origin."""
+        alike = [self]
+        while len(alike) < most and (earlier := alike[-1].previous):
+            if not self.simulated and earlier.quality.origins[0].name != self.quality.origins[0].name:
+                break
+            alike.append(earlier)
+        return alike
+
     def headline(self, title: str) -> str:
         """An address that stands in for a title is cut to its path."""
         return re.sub(rf"^(https?://)?(www\.)?{re.escape(self.site)}(?=/.)", "", title)
@@ -78,7 +113,13 @@ class Analysis:
         """The groups of a breakdown that stand for a known value."""
         return [group for group in self.traffic.breakdowns[column] if group.name not in (None, "UNK")]
 
+    def share(self, column: str, name: str) -> float:
+        """A group's share of visits, or 0 if it is not listed."""
+        group = self.group(column, name)
+        return group.visits / self.visits if group else 0
+
     def group(self, column: str, name: str | None) -> Group | None:
+        """The group of a breakdown that has this name, if it is listed."""
         return next((group for group in self.traffic.breakdowns[column] if name and group.name == name), None)
 
     @cached_property
@@ -96,6 +137,11 @@ class Analysis:
     def split(self) -> list[Segment]:
         """The segments, if the visits fell into more than one."""
         return self.segments.segments if self.segments and len(self.segments.segments) > 1 else []
+
+    @property
+    def firm_segments(self) -> list[Segment]:
+        """The segments that hold together well enough to be a headline."""
+        return [segment for segment in self.split if (segment.reliability or 0) >= 0.75]
 
     def before(self, segment: Segment) -> Segment | None:
         """The same segment in the previous analysis."""
@@ -122,6 +168,7 @@ class Analysis:
         return reading if reading and rests_on_enough(reading.fragmentation) else None
 
     def profiles(self, widget: Widget) -> list[Profile]:
+        """The diversity measures of the widget's variants."""
         shown = {(widget.name, variant.name) for variant in widget.variants}
         return [
             p for p in (self.diversity.profiles if self.diversity else []) if (p.widget, p.variant) in shown
@@ -129,4 +176,5 @@ class Analysis:
 
 
 def rests_on_enough(estimate: Estimate) -> bool:
-    return estimate.readers >= FEWEST_VISITS
+    """Whether enough readers were compared for the score to be shown."""
+    return estimate.readers >= FEWEST_PEOPLE

@@ -2,26 +2,30 @@
 
 from collections.abc import Iterator
 
-from newstrail_analytics.traffic.traffic_summary import Coverage
 from newstrail_web import wording
 from newstrail_web.report.analysis import Analysis
+from newstrail_web.report.report_sentences import warn
 
 FEW_VISITS = 200
+"""Below this, a share near a half is uncertain by seven points or more."""
+NOTABLE_SHARE = 0.05
+"""Fewer visits of unknown source than this hardly bend the others' shares."""
 
 
 def caveats(now: Analysis) -> Iterator[tuple[str, str]]:
     """Each is a heading and a sentence."""
     coverage = now.quality.coverage
     if now.visits < FEW_VISITS:
-        visits = wording.counted(now.visits, "visit")
-        yield "Little data", f"With only {visits}, a few readers can swing any share here."
+        yield warn("few_visits", visits=wording.counted(now.visits, "visit"))
     if coverage.partial:
-        yield f"Part of a {now.period.kind}", f"There is data for {_covered(coverage)}."
+        yield warn(f"partial_{now.period.kind}", span=_span(now), days=wording.decimal(coverage.days))
     if coverage.gaps:
-        hours = wording.counted(
-            sum((gap.end - gap.start).total_seconds() for gap in coverage.gaps) / 3600, "hour"
-        )
-        yield "Gaps in collection", f"Nothing arrived for {hours} in all. Daily figures leave that time out."
+        hours = sum((gap.end - gap.start).total_seconds() for gap in coverage.gaps) / 3600
+        yield warn("gaps", hours=wording.counted(hours, "hour"))
+    if now.origins == {"log"}:
+        yield warn("log_only")
+    if now.unsourced_share >= NOTABLE_SHARE:
+        yield warn("no_referrers", share=wording.percent(now.unsourced_share))
     if not now.simulated:  # whichever way it came in, one simulator made it all
         yield from _origin_changes(now)
     if now.previous:
@@ -29,40 +33,32 @@ def caveats(now: Analysis) -> Iterator[tuple[str, str]]:
 
 
 def _origin_changes(now: Analysis) -> Iterator[tuple[str, str]]:
-    origins = _origins(now)
-    if now.previous and (before := _origins(now.previous)) != origins:
-        last = wording.sentence_case(wording.period(now.previous.period, now.period))
-        change = (
-            f"{last} was counted from {_spelled(before)}, and this {now.period.kind} from {_spelled(origins)}"
-        )
-        yield "The data changed", f"{change}. That alone can move every figure."
-    elif len(origins) > 1:
-        yield "Mixed data", f"Days were counted from {_spelled(origins)}, which may count visits differently."
+    if now.previous and now.previous.origins != now.origins:
+        last = wording.period(now.previous.period, now.period)
+        yield warn("origin_changed", last=last, before=_spelled(now.previous), origins=_spelled(now))
+    elif len(now.origins) > 1:
+        yield warn("mixed_origins", origins=_spelled(now))
 
 
 def _differences(now: Analysis, before: Analysis) -> Iterator[tuple[str, str]]:
-    last = wording.sentence_case(wording.period(before.period, now.period))
+    last = wording.period(before.period, now.period)
     if before.visits < FEW_VISITS <= now.visits:
-        yield f"{last} had little data", f"Changes rest on its {wording.counted(before.visits, 'visit')}."
+        yield warn("few_visits_before", last=last, visits=wording.counted(before.visits, "visit"))
     if before.quality.coverage.partial:
-        yield f"{last} was partial", f"It has data for {_covered(before.quality.coverage)}."
+        yield warn("partial_before", last=last, span=_span(before))
+    if not (now.traffic.spreads and before.traffic.spreads):
+        yield warn("untested")
     if now.time_zone != before.time_zone:
-        yield "The time zone changed", f"{last} was counted in {before.time_zone} time."
+        yield warn("zone_changed", last=last, zone=before.time_zone)
     if now.segments and before.segments and now.method != before.method:
-        yield "The method changed", f"{last}’s segments were found another way, so they may not compare."
+        yield warn("segments_method", last=last)
     if now.stories and before.stories and now.stories.model != before.stories.model:
-        yield "The method changed", f"{last}’s stories were grouped another way, so they may not compare."
+        yield warn("stories_method", last=last)
 
 
-def _covered(coverage: Coverage) -> str:
-    span = wording.day_span(coverage.first_day, coverage.last_day)
-    days = wording.decimal(coverage.days)
-    return f"{span} only, or {days} full days. Daily figures and changes allow for that"
+def _span(analysis: Analysis) -> str:
+    return wording.day_span(analysis.quality.coverage.first_day, analysis.quality.coverage.last_day)
 
 
-def _origins(analysis: Analysis) -> set[str]:
-    return {origin.name for origin in analysis.quality.origins if origin.counted_days}
-
-
-def _spelled(origins: set[str]) -> str:
-    return " and ".join(wording.origin(origin) for origin in sorted(origins))
+def _spelled(analysis: Analysis) -> str:
+    return " and ".join(sorted({wording.origin(origin) for origin in analysis.origins}))

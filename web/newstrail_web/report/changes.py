@@ -1,105 +1,169 @@
-"""Changes since the previous analysis, and whether chance could explain them."""
+"""Changes since the previous analysis, and whether they are more than readers and the news would cause."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import hypot, sqrt
+from itertools import takewhile
+from math import hypot
 
 from newstrail_analytics.diversity.diversity_summary import Estimate, Widget
 from newstrail_analytics.segments.segments_summary import Segment
+from newstrail_analytics.traffic.change_odds import Ratio, chance_of
+from newstrail_analytics.traffic.coverage import days_of
+from newstrail_analytics.traffic.spread import Spread
 from newstrail_analytics.traffic.traffic_summary import Group
 from newstrail_web import wording
 from newstrail_web.report.analysis import Analysis
 
-STANDARD_ERRORS = 1.96
+ARROW_CHANCE = 0.05
+"""An arrow needs a change that would come about by itself less often than this."""
+PERIODS_CONSULTED = 4
+"""Earlier periods show how much a figure swings. Those further back may belong to a different site."""
+SMALLEST_GROWTH, SMALLEST_POINTS, SMALLEST_SCORE = 0.005, 0.005, 0.005
+"""Anything less would be shown as 0."""
+
+Measure = Callable[[Analysis], Ratio | None]
 
 
 @dataclass(frozen=True)
 class Change:
+    """How a figure moved since the previous period."""
+
     value: float
+    """Relative for a count or a time, and the difference for a share or a score."""
     amount: str
     """Without its sign, such as `12%` or `3 points`."""
-    clear: bool
-    """More than chance, and large enough to show."""
+    chance: float = 1.0
+    """Of so large a change with no cause; 1 where it could not be tested, or is too small to show."""
+
+    @property
+    def clear(self) -> bool:
+        """Whether it earns an arrow."""
+        return self.chance < ARROW_CHANCE
 
 
-def of_rate(count: int, days: float, count_before: int, days_before: float) -> Change | None:
-    """Per day, so that short, long and partial periods compare."""
-    pooled = (count + count_before) / (days + days_before)
-    return of_mean(count / days, count_before / days_before, sqrt(pooled / days + pooled / days_before))
-
-
-def of_mean(mean: float, before: float, error: float) -> Change | None:
-    if not before:
+def per_day(now: Analysis, measure: str) -> Change | None:
+    """In one of the sums over all visits, per day of collection."""
+    if now.previous is None:
         return None
-    growth = mean / before - 1
-    amount = f"{abs(growth):.0%}" if growth < 3 else f"{wording.count(mean / before)}-fold"
-    return Change(growth, amount, abs(growth) > 0.005 and abs(mean - before) > STANDARD_ERRORS * error)
-
-
-def of_share(part: int, whole: int, part_before: int, whole_before: int) -> Change:
-    pooled = (part + part_before) / (whole + whole_before)
-    error = sqrt(pooled * (1 - pooled) * (1 / whole + 1 / whole_before))
-    difference = part / whole - part_before / whole_before
-    points = abs(100 * difference)
-    amount = f"{points:.2f}" if points < 0.1 else wording.decimal(points)
-    return Change(
-        difference, f"{amount} points", points > 0.005 and abs(difference) > STANDARD_ERRORS * error
+    this, last = (getattr(each.traffic.total, measure) / each.days for each in (now, now.previous))
+    return _growth(
+        this, last, _chance(now, lambda each: _rate(each, each.traffic.spreads.get(measure)), last)
     )
 
 
-def per_day(now: Analysis, field: str) -> Change | None:
-    """In one of the counts of all visits."""
-    if (before := now.previous) is None:
+def per_visit(now: Analysis, measure: str) -> Change | None:
+    """In a share of all visits. None if it was nil before, which mostly means that it was not measured."""
+    if now.previous is None or not getattr(now.previous.traffic.total, measure):
         return None
-    return of_rate(
-        getattr(now.traffic.total, field), now.days, getattr(before.traffic.total, field), before.days
-    )
-
-
-def per_visit(now: Analysis, field: str) -> Change | None:
-    """None where the count was nil before, which mostly means that it was not being measured."""
-    if (before := now.previous) is None or not (part := getattr(before.traffic.total, field)):
-        return None
-    return of_share(getattr(now.traffic.total, field), now.visits, part, before.visits)
+    this, last = (getattr(each.traffic.total, measure) / each.visits for each in (now, now.previous))
+    chance = _chance(now, lambda each: _share(each, each.traffic.spreads.get(measure)), _noise(this, last))
+    return _points(this - last, chance)
 
 
 def in_engagement(now: Analysis) -> Change | None:
-    if now.previous is None:
+    """In the engaged time per visit."""
+    if now.previous is None or not now.traffic.total.engaged_seconds:
         return None
-    this, last = now.traffic.total, now.previous.traffic.total
-    if not (this.engaged_error and last.engaged_error):
-        return None
-    error = hypot(this.engaged_error, last.engaged_error)
-    return of_mean(this.engaged_seconds or 0, last.engaged_seconds or 0, error)
+    chance = _chance(
+        now, lambda each: _share(each, each.traffic.spreads.get("engaged_ms"), "timed_visits"), 0
+    )
+    return _growth(now.traffic.total.engaged_seconds, now.previous.traffic.total.engaged_seconds or 0, chance)
 
 
-def in_group(now: Analysis, column: str, group: Group) -> Change | None:
-    """In its visits per day."""
+def in_visits(now: Analysis, column: str, group: Group) -> Change | None:
+    """In a group's visits per day."""
     if now.previous is None or (before := now.previous.group(column, group.name)) is None:
         return None
-    return of_rate(group.visits, now.days, before.visits, now.previous.days)
+    last = before.visits / now.previous.days
+    chance = _chance(now, lambda each: _rate(each, _spread(each, column, group)), last)
+    return _growth(group.visits / now.days, last, chance)
+
+
+def in_share(now: Analysis, column: str, group: Group) -> Change | None:
+    """In a group's share of visits."""
+    if now.previous is None or (before := now.previous.group(column, group.name)) is None:
+        return None
+    this, last = group.visits / now.visits, before.visits / now.previous.visits
+    chance = _chance(now, lambda each: _share(each, _spread(each, column, group)), _noise(this, last))
+    return _points(this - last, chance)
 
 
 def in_segment(now: Analysis, segment: Segment) -> Change | None:
     """In its share of visits."""
     if now.previous is None or (before := now.before(segment)) is None:
         return None
-    return of_share(segment.visits, now.visits, before.visits, now.previous.visits)
+    return _points(segment.share - before.share, 1)
 
 
 def in_widget(now: Analysis, widget: Widget) -> Change | None:
     """In its Fragmentation, if that was measured at the same level both times."""
-    before = now.previous
-    if not (before and before.fragmentation and now.fragmentation):
+
+    def same(analysis: Analysis) -> Widget | None:
+        found, level = analysis.fragmentation, now.fragmentation and now.fragmentation.level
+        alike = (each for each in analysis.widgets if each.name == widget.name)
+        return next(alike, None) if found and found.level == level else None
+
+    def by_day(analysis: Analysis) -> Ratio | None:
+        if (found := same(analysis)) is None:
+            return None
+        days = [found.overall.by_day.get(day.isoformat()) for day in days_of(analysis.period)]
+        parts = [day.value * day.lists if day else 0 for day in days]
+        return Ratio(analysis.period.first_day, parts, [day.lists if day else 0 for day in days])
+
+    if now.previous is None or (before := same(now.previous)) is None:
         return None
-    same = next((earlier for earlier in before.widgets if earlier.name == widget.name), None)
-    if same is None or before.fragmentation.level != now.fragmentation.level:
-        return None
-    this, last = widget.overall.fragmentation, same.overall.fragmentation
+    this, last = widget.overall.fragmentation, before.overall.fragmentation
     size = abs(this.value - last.value)
+    beyond_readers = size > max(SMALLEST_SCORE, hypot(margin(this), margin(last)))
     return Change(
-        this.value - last.value, wording.score(size), size > max(0.005, hypot(_margin(this), _margin(last)))
+        this.value - last.value, wording.score(size), _chance(now, by_day, 0) if beyond_readers else 1
     )
 
 
-def _margin(estimate: Estimate) -> float:
+def margin(estimate: Estimate) -> float:
+    """Half of the 95% interval, or the whole scale if there is none."""
     return 1 if estimate.low is None or estimate.high is None else (estimate.high - estimate.low) / 2
+
+
+def _chance(now: Analysis, measure: Measure, noise: float) -> float:
+    ratios = takewhile(bool, map(measure, now.counted_alike(PERIODS_CONSULTED)))
+    periods = [ratio for ratio in ratios if ratio and any(ratio.wholes)]
+    return chance_of(periods, noise) if len(periods) > 1 else 1
+
+
+def _spread(analysis: Analysis, column: str, group: Group) -> Spread | None:
+    same = analysis.group(column, group.name)
+    return same.spread if same else None
+
+
+def _rate(analysis: Analysis, spread: Spread | None) -> Ratio | None:
+    day_shares = analysis.quality.coverage.day_shares
+    return spread and Ratio(analysis.period.first_day, spread.days, day_shares, spread.panels)
+
+
+def _share(analysis: Analysis, part: Spread | None, whole: str = "visits") -> Ratio | None:
+    return part and _ratio(analysis, part, [analysis.traffic.spreads[whole]])
+
+
+def _ratio(analysis: Analysis, part: Spread, whole: Sequence[Spread]) -> Ratio:
+    days = [sum(day) for day in zip(*(each.days for each in whole), strict=True)]
+    panels = [sum(panel) for panel in zip(*(each.panels for each in whole), strict=True)]
+    return Ratio(analysis.period.first_day, part.days, days, part.panels, panels)
+
+
+def _noise(share: float, share_before: float) -> float:
+    middle = (share + share_before) / 2
+    return middle * (1 - middle)
+
+
+def _growth(value: float, before: float, chance: float) -> Change | None:
+    if not before:
+        return None
+    growth = value / before - 1
+    return Change(growth, wording.growth(growth), chance if abs(growth) > SMALLEST_GROWTH else 1)
+
+
+def _points(difference: float, chance: float) -> Change:
+    return Change(
+        difference, wording.points(difference), chance if 100 * abs(difference) > SMALLEST_POINTS else 1
+    )

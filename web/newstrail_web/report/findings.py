@@ -1,161 +1,161 @@
-"""The handful of sentences that open the report."""
+"""The handful of sentences that open the report, chosen by how much they matter."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from math import hypot, sqrt
+from statistics import NormalDist, median
 
-from markupsafe import Markup
-
-from newstrail_analytics.segments.segments_summary import FEWEST_VISITS
-from newstrail_analytics.traffic.traffic_summary import MOST_GROUPS, Group
+from newstrail_analytics.diversity.diversity_summary import Widget
+from newstrail_analytics.traffic.coverage import days_of
 from newstrail_web import wording
-from newstrail_web.report import changes
+from newstrail_web.report import changes, shift_findings
 from newstrail_web.report.analysis import Analysis
-from newstrail_web.report.changes import Change
+from newstrail_web.report.finding import NEWS, Finding
+from newstrail_web.report.report_sentences import say
 
+MOST_FINDINGS = 6
+SMALLEST_WEIGHT = 0.01
+"""What concerns under 1% of visits says nothing about the audience."""
 FEWEST_CONVERSIONS = 10
-"""Below this, no channel is said to convert best."""
-
-
-@dataclass(frozen=True)
-class Finding:
-    topic: str
-    evidence: str
-    """The id of the section that bears it out."""
-    sentence: Markup
-    change: Change | None = None
-    against: str = "on {}"
-    """What follows the change, with a place for the previous period."""
+"""Below this, no conversion rate is a headline."""
+BUSINESS_WEIGHT = 0.25
+"""Of findings on conversions and experiments, which matter beyond the visits that they count."""
+PEAK = 1.5
+"""A day must have this many times the usual visits to be a peak."""
+PEAKS_STORY = 0.2
+"""A story is named with a peak if this share of the day's visits opened it."""
+BETTER = 1.25
+"""A group stands out if it converts this many times as often as all visits."""
+STANDARD_ERRORS = 3
+"""For the best of many days, channels or segments, where the usual two would too often be luck."""
 
 
 def findings(now: Analysis) -> list[Finding]:
-    finders = (_traffic, _source, _segment, _top_read, _conversions, _fragmentation)
-    return [finding for find in finders if (finding := find(now))]
-
-
-def _say(sentence: str, *values: object) -> Markup:
-    """Escapes the values. `{}` marks a plain one, and `[]` one to stress, which may run right to left."""
-    return Markup(sentence.replace("[]", "<b><bdi>{}</bdi></b>")).format(*values)
+    """The traffic, and then whatever matters most."""
+    finders = (
+        _peak,
+        shift_findings.sources,
+        shift_findings.audience_shifts,
+        _segment,
+        _top_read,
+        _conversions,
+        _recommendations,
+    )
+    found = [finding for find in finders for finding in find(now) if finding.weight >= SMALLEST_WEIGHT]
+    return [_traffic(now), *sorted(found, key=lambda finding: -finding.weight)][:MOST_FINDINGS]
 
 
 def _traffic(now: Analysis) -> Finding:
     coverage = now.quality.coverage
-    subject = "The site had" if now.scope == "all" else "This source sent"
-    sentence = _say("{} []", subject, wording.counted(now.visits, "visit"))
-    if coverage.partial:
-        span = wording.day_span(coverage.first_day, coverage.last_day)
-        sentence += f" {'on' if coverage.first_day == coverage.last_day else 'from'} {span}"
-    if now.visits >= now.days >= 2:
-        sentence += f", or {wording.daily(now.visits, now.days)}"
-    return Finding("Traffic", "traffic", sentence + ".", changes.per_day(now, "visits"), "on {}, per day")
+    code = "visits" if now.scope == "all" else "scope_visits"
+    if coverage.partial and coverage.first_day == coverage.last_day:
+        code += "_on"
+    elif now.visits >= now.days >= 1:
+        code += "_from" if coverage.partial else "_daily"
+    sentence = say(
+        code,
+        visits=wording.counted(now.visits, "visit"),
+        span=wording.day_span(coverage.first_day, coverage.last_day),
+        daily=wording.decimal(now.visits / now.days),
+    )
+    return Finding("traffic", "traffic", sentence, 1, changes.per_day(now, "visits"), "against_per_day")
 
 
-def _source(now: Analysis) -> Finding | None:
-    """The outside source whose daily visits moved most, or else the largest."""
-    sources = _outside_sources(now)
-    if not sources or sources[0].visits == now.visits:
+def _peak(now: Analysis) -> Iterator[Finding]:
+    """The busiest day, against the median of the other whole weekdays, or weekend days."""
+    days, daily = days_of(now.period), now.traffic.daily_visits
+    top = daily.index(visits := max(daily))
+    alike = [
+        daily[place]
+        for place, collected in enumerate(now.quality.coverage.day_shares)
+        if place != top and collected == 1 and (days[place].weekday() < 5) == (days[top].weekday() < 5)
+    ]
+    if len(alike) < 3 or not (usual := median(alike)):
+        return
+    if visits < max(PEAK * usual, usual + STANDARD_ERRORS * sqrt(visits)):
+        return
+    day, times = wording.weekday(days[top]), f"{visits / usual:.1f}"
+    sentence = say("busiest_day", day=day, visits=wording.counted(visits, "visit"), times=times)
+    stories = now.readership.stories if now.readership else []
+    story = max(stories, key=lambda story: story.daily_visits[top], default=None)
+    if story and (share := story.daily_visits[top] / visits) >= PEAKS_STORY:
+        title = now.headline(story.title)
+        sentence += " " + say("busiest_days_story", share=wording.percent(share), title=title)
+    yield Finding("peak", "traffic", sentence, (visits - usual) / now.visits)
+
+
+def _segment(now: Analysis) -> Iterator[Finding]:
+    """A segment that moved, or else one that converts far more than its size would suggest."""
+    if shifts := list(shift_findings.segment_shift(now)):
+        yield from shifts
+        return
+    converted = {s.label: round((s.engagement.conversion_rate or 0) * s.visits) for s in now.firm_segments}
+    leaders = [s for s in now.firm_segments if _converts_better(now, converted[s.label], s.visits)]
+    if best := max(leaders, key=lambda segment: converted[segment.label] / segment.visits, default=None):
+        won = converted[best.label] / (now.traffic.total.converting_visits or 1)
+        shares = {"share": wording.percent(best.share), "won": wording.percent(won)}
+        sentence = say("segment_converts", name=now.identities[best.label].name, **shares)
+        yield Finding("segment", "segments", sentence, won - best.share)
+
+
+def _top_read(now: Analysis) -> Iterator[Finding]:
+    """It has no change: one top story against another is the news cycle itself."""
+    if read := now.readership:
+        top = read.stories[0] if read.stories else read.articles[0]
+        kind, share = "story" if read.stories else "article", top.readers.visits / now.visits
+        sentence = say(f"top_{kind}", title=now.headline(top.title), share=wording.percent(share))
+        yield Finding(kind, "stories", sentence, share)
+
+
+def _conversions(now: Analysis) -> Iterator[Finding]:
+    if (converting := now.traffic.total.converting_visits or 0) < FEWEST_CONVERSIONS:
+        return
+    sentence = say("conversions", share=wording.percent(converting / now.visits))
+    # A visit that began on the site itself goes on from another, and no channel won it.
+    rates = {
+        wording.name("channel", group.name): (group.converting_visits or 0) / group.visits
+        for group in now.named("channel")
+        if group.name != "internal" and _converts_better(now, group.converting_visits or 0, group.visits)
+    }
+    if best := max(rates, key=rates.__getitem__, default=None):
+        sentence += " " + say("best_channel", name=best, share=wording.percent(rates[best]))
+    change = changes.per_visit(now, "converting_visits")
+    weight = BUSINESS_WEIGHT * (2 if change and change.clear else 1)
+    yield Finding(
+        "conversions", "sources", sentence, weight, change, "against_overall" if best else "against"
+    )
+
+
+def _converts_better(now: Analysis, converting: int, visits: int) -> bool:
+    rate = (now.traffic.total.converting_visits or 0) / now.visits
+    error = sqrt(visits * rate * (1 - rate) * (1 - visits / now.visits))
+    least = max(FEWEST_CONVERSIONS, BETTER * rate * visits, rate * visits + STANDARD_ERRORS * error)
+    return converting >= least
+
+
+def _recommendations(now: Analysis) -> Iterator[Finding]:
+    """The most shown widget whose variants differ, or else whose score moved."""
+    news = [*map(_variants, now.widgets), *(_moved_score(now, widget) for widget in now.widgets)]
+    yield from [finding for finding in news if finding][:1]
+
+
+def _variants(widget: Widget) -> Finding | None:
+    scores = {variant.name: variant.exposure.fragmentation for variant in widget.variants if variant.name}
+    if len(scores) < 2:
         return None
-    moves = _source_moves(now, now.previous) if now.previous else {}
-    name = max(moves, key=lambda name: abs(moves[name])) if moves else sources[0].name
-    if (group := now.group("source", name)) is None:
-        sentence = _say("[] dropped out of the main sources.", wording.name("source", name))
-        return Finding("Sources", "sources", sentence)
-    trend = "grew" if moves.get(name, 0) > 0 else "fell"
-    claim = f"{trend} more than any other source, to" if moves else "was the largest outside source, with"
-    share = wording.percent(group.visits / now.visits)
-    sentence = _say("[] {} {} of visits.", wording.name("source", name), claim, share)
-    return Finding("Sources", "sources", sentence, changes.in_group(now, "source", group), "on {}, per day")
-
-
-def _outside_sources(analysis: Analysis) -> list[Group]:
-    return [group for group in analysis.named("source") if group.name not in ("direct", analysis.site)]
-
-
-def _source_moves(now: Analysis, before: Analysis) -> dict[str | None, float]:
-    """Clear changes in visits per day. An unlisted source is taken at the most that it can have sent."""
-
-    def at_most(analysis: Analysis, name: str | None) -> int:
-        group, listed = analysis.group("source", name), analysis.named("source")
-        return (
-            group.visits if group else listed[-1].visits if len(listed) >= MOST_GROUPS - 1 else FEWEST_VISITS
-        )
-
-    moves = {}
-    for name in dict.fromkeys(group.name for group in _outside_sources(now) + _outside_sources(before)):
-        this, last = at_most(now, name), at_most(before, name)
-        change = changes.of_rate(this, now.days, last, before.days)
-        if change and change.clear and (now if change.value > 0 else before).group("source", name):
-            moves[name] = this / now.days - last / before.days
-    return moves
-
-
-def _segment(now: Analysis) -> Finding | None:
-    """A newcomer, or else the segment whose share moved most, or else the largest."""
-    if not now.split:
+    least, *_, most = sorted(scores, key=lambda name: scores[name].value)
+    high, low, pairs = scores[most], scores[least], len(scores) * (len(scores) - 1) / 2
+    # The margins are for one comparison, and the extremes are the widest of all pairs.
+    stretch = NormalDist().inv_cdf(1 - 0.025 / pairs) / NormalDist().inv_cdf(0.975)
+    if high.value - low.value < max(0.01, stretch * hypot(changes.margin(high), changes.margin(low))):
         return None
-    compared = now.previous and now.previous.split and now.history
-    new = [segment for segment in now.split if compared and now.before(segment) is None]
-    moves = {s.label: c.value for s in now.split if (c := changes.in_segment(now, s)) and c.clear}
-    segment = max(new or now.split, key=lambda s: (abs(moves.get(s.label, 0)), s.visits))
-    if new:
-        claim = "A segment not seen last time, “[]”, made {} of visits."
-    elif moves:
-        trend = "grew" if moves[segment.label] > 0 else "shrank"
-        claim = f"“[]” {trend} more than any other segment, to {{}} of visits."
-    else:
-        claim = "The largest segment was “[]”, with {} of visits."
-    sentence = _say(claim, now.identities[segment.label].name, wording.percent(segment.share))
-    return Finding("Readers", "segments", sentence, changes.in_segment(now, segment))
+    figures = {"high": wording.score(high.value), "low": wording.score(low.value), "count": str(len(scores))}
+    sentence = say("variants" if len(scores) == 2 else "extreme_variants", most=most, least=least, **figures)
+    return Finding("recommendations", "recommendations", sentence, BUSINESS_WEIGHT)
 
 
-def _top_read(now: Analysis) -> Finding | None:
-    if (top := _most_read(now)) is None:
+def _moved_score(now: Analysis, widget: Widget) -> Finding | None:
+    if not ((change := changes.in_widget(now, widget)) and change.clear):
         return None
-    kind, title, visits = top
-    share = wording.percent(visits / now.visits)
-    sentence = _say("The most read {} was “[]”, opened in {} of visits.", kind, wording.clipped(title), share)
-    change = None
-    if now.previous and (before := _most_read(now.previous)) and before[0] == kind:
-        change = changes.of_share(visits, now.visits, before[2], now.previous.visits)
-    return Finding(f"Top {kind}", "stories", sentence, change, f"on {{}}’s top {kind}")
-
-
-def _most_read(now: Analysis) -> tuple[str, str, int] | None:
-    if now.readership is None:
-        return None
-    kind = "story" if now.readership.stories else "article"
-    top = now.readership.stories[0] if now.readership.stories else now.readership.articles[0]
-    return kind, now.headline(top.title), top.readers.visits
-
-
-def _conversions(now: Analysis) -> Finding | None:
-    if not (converting := now.traffic.total.converting_visits):
-        return None
-    rates = {}
-    for group in now.named("channel"):
-        if (part := group.converting_visits or 0) >= FEWEST_CONVERSIONS and group.visits < now.visits:
-            lead = changes.of_share(part, group.visits, converting - part, now.visits - group.visits)
-            if lead.clear and lead.value > 0:
-                rates[wording.name("channel", group.name)] = part / group.visits
-    sentence = _say("[] of visits converted.", wording.percent(converting / now.visits))
-    if rates:
-        best = max(rates, key=rates.__getitem__)
-        sentence += _say(" [] did clearly better than average, at {}.", best, wording.percent(rates[best]))
-    return Finding("Conversions", "sources", sentence, changes.per_visit(now, "converting_visits"))
-
-
-def _fragmentation(now: Analysis) -> Finding | None:
-    if not (found := now.fragmentation) or not now.widgets:
-        return None
-    widget = now.widgets[0]
-    estimate = widget.overall.fragmentation
-    change = changes.in_widget(now, widget)
-    scale = "where 1 means nothing in common"
-    if lead := next((c for c in widget.comparisons if c.low and c.high and c.low * c.high > 0), None):
-        scores = {variant.name: variant.exposure.fragmentation.value for variant in widget.variants}
-        less, more = (lead.first, lead.second) if lead.difference > 0 else (lead.second, lead.first)
-        claim = "The “[]” lists split readers more than the “[]” ones: {} against {}, {}."
-        sentence = _say(claim, more, less, wording.score(scores[more]), wording.score(scores[less]), scale)
-        return Finding("Recommendations", "recommendations", sentence, change, "overall on {}")
-    overlap = ("mostly the same", "partly different", "mostly different")[min(2, int(3 * estimate.value))]
-    unit = "articles" if found.level == "article" else "stories"
-    sentence = _say("Readers were shown [] {}: {}, {}.", overlap, unit, wording.score(estimate.value), scale)
-    return Finding("Recommendations", "recommendations", sentence, change)
+    code = "fragmentation_rose" if change.value > 0 else "fragmentation_fell"
+    sentence = say(code, score=wording.score(widget.overall.fragmentation.value))
+    return Finding("recommendations", "recommendations", sentence, NEWS * abs(change.value), change)

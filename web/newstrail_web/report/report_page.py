@@ -8,13 +8,15 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from newstrail_analytics.segments.segments_summary import FEWEST_VISITS
+from newstrail_core.disclosure import FEWEST_PEOPLE
 from newstrail_web import wording
 from newstrail_web.charts import chart, recommendation_charts, segment_charts, traffic_charts
 from newstrail_web.report import changes, report_tables
 from newstrail_web.report.analysis import Analysis
 from newstrail_web.report.caveats import caveats
 from newstrail_web.report.findings import findings
+from newstrail_web.report.report_sections import sections
+from newstrail_web.report.report_sentences import TOPICS, say
 
 MOST_BYTES = 4_850_000
 """For the analyses and the chart library. With the page around them, the file stays under 5 MB."""
@@ -28,12 +30,15 @@ templates = Environment(
 templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 templates.tests["change"] = lambda value: isinstance(value, changes.Change)
 templates.globals.update(
-    FEWEST_VISITS=FEWEST_VISITS,
+    FEWEST_PEOPLE=FEWEST_PEOPLE,
+    TOPICS=TOPICS,
     caveats=caveats,
     changes=changes,
     colour=chart.colour,
     findings=findings,
     recommendation_charts=recommendation_charts,
+    say=say,
+    sections=sections,
     segment_charts=segment_charts,
     tables=report_tables,
     traffic_charts=traffic_charts,
@@ -42,6 +47,7 @@ templates.globals.update(
 
 
 def static(name: str) -> str:
+    """The text of one of the report's styles or scripts."""
     return (files(__package__) / "static" / name).read_text(encoding="utf-8")
 
 

@@ -15,6 +15,8 @@ FEWEST_FOR_A_RATE = 100
 
 @dataclass(frozen=True)
 class Column:
+    """A table's column."""
+
     title: str
     values: Sequence[Any]
     """Text, numbers or `Change`s; None where there is no value."""
@@ -24,6 +26,8 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
+    """What a page shows as a table, and offers as a download."""
+
     title: str
     columns: list[Column]
     """The first names the rows."""
@@ -39,19 +43,22 @@ def table(title: str, columns: Iterable[Column], bars: Sequence[float] = ()) -> 
 
 
 def breakdown(now: Analysis, column: str, title: str, heading: str, *, brief: bool = False) -> Table:
+    """Visits by one of their columns; unless `brief`, with what came of them."""
     groups = now.traffic.breakdowns[column]
     columns = [
-        Column(heading, [wording.name(column, group.name) for group in groups]),
+        Column(heading, [_name(now, column, group) for group in groups]),
         *_size(now, groups),
-        Column("Change", [changes.in_group(now, column, group) for group in groups]),
+        Column("Change in share", [changes.in_share(now, column, group) for group in groups]),
     ]
     if not brief:
+        columns += [Column("Change in visits a day", [changes.in_visits(now, column, g) for g in groups])]
         columns += [Column("Read on", [_rate(g.longer_visits, g) for g in groups], wording.percent)]
         columns += _outcomes(now, groups, stops=True)
     return table(title, columns, [group.visits for group in groups])
 
 
 def articles(now: Analysis) -> Table:
+    """The most read articles."""
     top = now.readership.articles if now.readership else []
     return _titled(
         now,
@@ -62,6 +69,7 @@ def articles(now: Analysis) -> Table:
 
 
 def stories(now: Analysis) -> Table:
+    """The most read stories."""
     top = now.readership.stories if now.readership else []
     return _titled(
         now, "Most read stories", Column("Story", [s.title for s in top]), [s.readers for s in top]
@@ -69,26 +77,48 @@ def stories(now: Analysis) -> Table:
 
 
 def storylines(now: Analysis) -> Table:
+    """The most read storylines."""
     top = now.readership.storylines if now.readership else []
     return _titled(now, "Most read running topics", Column("Key words", [g.name for g in top]), top)
 
 
 def goals(now: Analysis) -> Table:
+    """The visits that reached each goal."""
     return _tally(
         ("Goals reached", "Goal", "Visits"), {g.name: g.visits for g in now.traffic.goals}, now.visits
     )
 
 
 def rejects(now: Analysis) -> Table:
+    """The events that were refused on arrival, by reason."""
     counts = {wording.name("reason", reason): events for reason, events in now.quality.rejects.items()}
-    return _tally(("Events left out, across the site", "Reason", "Events"), counts, None)
+    return _tally(("Events rejected, across the site", "Reason", "Events"), counts, None)
+
+
+def left_out(now: Analysis) -> Table:
+    """The visits that no person could have made, by reason."""
+    rows = now.quality.left_out
+    columns = [
+        Column("Reason", [wording.name("reason", row.reason) for row in rows]),
+        Column("Visits", [row.visits for row in rows], wording.count),
+        Column("Page views", [row.page_views for row in rows], wording.count),
+    ]
+    return table("Visits that no person could make", columns, [row.visits for row in rows])
 
 
 def missing(now: Analysis) -> Table:
+    """How many of the articles that were read lack each field."""
     counts = {
         wording.name("field", field): articles for field, articles in now.quality.missing.items() if articles
     }
     return _tally(("What articles lack", "Missing", "Articles"), counts, now.quality.articles)
+
+
+def _name(now: Analysis, column: str, group: Group) -> str:
+    """A visit has no source if it came directly, and also if its import had no referrers."""
+    if (column, group.name) == ("source", "UNK") and not now.unsourced_share:
+        return wording.name("channel", "direct")
+    return wording.name(column, group.name)
 
 
 def _tally(titles: tuple[str, str, str], counts: dict[str, int], whole: int | None) -> Table:

@@ -91,6 +91,7 @@ def _analysis(results: Results, history: HistorySummary | None) -> Analysis:
         seed=about.seed,
         simulated=about.simulated,
         skipped=about.skipped,
+        stages=about.stages,
         traffic=traffic,
         quality=quality,
         history=history if covered else results.summary("history", HistorySummary),

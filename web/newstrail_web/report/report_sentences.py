@@ -1,0 +1,109 @@
+"""The report's findings and caveats, as whole sentences with named slots, so that each can be translated."""
+
+from markupsafe import Markup
+
+from newstrail_web import wording
+
+FINDINGS = {
+    "visits": "The site had <b>{visits}</b>.",
+    "visits_daily": "The site had <b>{visits}</b>, or {daily} a day.",
+    "visits_on": "The site had <b>{visits}</b> on {span}.",
+    "visits_from": "The site had <b>{visits}</b> from {span}, or {daily} a day.",
+    "scope_visits": "This source sent <b>{visits}</b>.",
+    "scope_visits_daily": "This source sent <b>{visits}</b>, or {daily} a day.",
+    "scope_visits_on": "This source sent <b>{visits}</b> on {span}.",
+    "scope_visits_from": "This source sent <b>{visits}</b> from {span}, or {daily} a day.",
+    "busiest_day": "The busiest day was <b>{day}</b>, with {visits}, {times} times the usual.",
+    "busiest_days_story": "Of those, {share} opened the story “{title}”.",
+    "largest_source": "<b>{name}</b> was the largest outside source, with {share} of visits.",
+    "new_source": "<b>{name}</b> became a main source, with {share} of visits.",
+    "lost_source": "<b>{name}</b> is no longer a main source. It had sent {share} of visits.",
+    "source_rose": "The share of visits from <b>{name}</b> rose from {before} to {share}.",
+    "source_fell": "The share of visits from <b>{name}</b> fell from {before} to {share}.",
+    "group_rose": "The share of <b>{name}</b> rose from {before} to {share} of visits.",
+    "group_fell": "The share of <b>{name}</b> fell from {before} to {share} of visits.",
+    "category_rose": "The share of visits that began with <b>{name}</b> rose from {before} to {share}.",
+    "category_fell": "The share of visits that began with <b>{name}</b> fell from {before} to {share}.",
+    "segment_rose": "The segment “<b>{name}</b>” rose from {before} to {share} of visits.",
+    "segment_fell": "The segment “<b>{name}</b>” fell from {before} to {share} of visits.",
+    "yet_fewer": "Its visits per day still fell, by {amount}.",
+    "yet_more": "Its visits per day still rose, by {amount}.",
+    "segment_converts": "The segment “<b>{name}</b>” made {share} of visits, but {won} of converting ones.",
+    "top_story": "The most read story was “<b>{title}</b>”, opened in {share} of visits.",
+    "top_article": "The most read article was “<b>{title}</b>”, opened in {share} of visits.",
+    "conversions": "<b>{share}</b> of visits converted.",
+    "best_channel": "<b>{name}</b> did clearly better than the rest, at {share}.",
+    "variants": (
+        "The “<b>{most}</b>” lists split readers more than the “<b>{least}</b>” ones: {high} against {low}, "
+        "where 1 means nothing in common."
+    ),
+    "extreme_variants": (
+        "Of {count} variants, “<b>{most}</b>” split readers most and “<b>{least}</b>” least: {high} against "
+        "{low}, where 1 means nothing in common."
+    ),
+    "fragmentation_rose": "Readers’ lists had <b>less in common</b>: Fragmentation rose to {score}.",
+    "fragmentation_fell": "Readers’ lists had <b>more in common</b>: Fragmentation fell to {score}.",
+    "against": "on {last}",
+    "against_per_day": "on {last}, per day",
+    "against_overall": "on {last}, over all visits",
+}
+
+TOPICS = {
+    "traffic": "Traffic",
+    "peak": "Peak",
+    "source": "Sources",
+    "reader_status": "Reader status",
+    "device": "Devices",
+    "country": "Countries",
+    "lead_category": "Categories",
+    "segment": "Readers",
+    "story": "Top story",
+    "article": "Top article",
+    "conversions": "Conversions",
+    "recommendations": "Recommendations",
+}
+
+CAVEATS = {
+    "few_visits": ("Little data", "With only {visits}, a few readers can swing any share here."),
+    "partial_week": ("Part of a week", "There is data for {span} only, or {days} full days."),
+    "partial_month": ("Part of a month", "There is data for {span} only, or {days} full days."),
+    "gaps": (
+        "Gaps in collection",
+        "Next to nothing arrived for {hours} in all. Daily figures leave that out.",
+    ),
+    "log_only": (
+        "Counted from server logs",
+        "A log cannot tell how long anyone read, who subscribed, who came back or what was recommended. It "
+        "misses pages served from a cache, and counts robots that pass for browsers.",
+    ),
+    "no_referrers": (
+        "Sources are not known",
+        "The data does not say where {share} of visits came from. They are not counted as direct.",
+    ),
+    "origin_changed": (
+        "The data changed",
+        "{last} was counted from {before}, and this period from {origins}. That alone can move every figure.",
+    ),
+    "mixed_origins": ("Mixed data", "Days were counted from {origins}, which may count visits differently."),
+    "few_visits_before": ("{last} had little data", "Changes rest on its {visits}."),
+    "partial_before": ("{last} was partial", "It has data for {span} only. Counts are compared per day."),
+    "untested": (
+        "Changes are not tested",
+        "An earlier release analysed one of the two periods. Analyse both again to get arrows.",
+    ),
+    "zone_changed": ("The time zone changed", "{last} was counted in {zone} time."),
+    "segments_method": ("The method changed", "The segments of {last} were found another way."),
+    "stories_method": ("The method changed", "The stories of {last} were grouped another way."),
+}
+
+
+def say(code: str, **slots: str) -> Markup:
+    """One of `FINDINGS`. The slots stay text, and each may run right to left by itself."""
+    isolated = {name: Markup("<bdi>{}</bdi>").format(wording.clipped(text)) for name, text in slots.items()}
+    return Markup(FINDINGS[code]).format(**isolated)
+
+
+def warn(code: str, **slots: str) -> tuple[str, str]:
+    """The heading and the sentence of one of `CAVEATS`."""
+    heading, sentence = (wording.sentence_case(part.format(**slots)) for part in CAVEATS[code])
+    return heading, sentence

@@ -1,0 +1,109 @@
+"""Findings about shares of the audience: which moved, and else which stand out."""
+
+from collections.abc import Iterator, Sequence
+
+from markupsafe import Markup
+
+from newstrail_analytics.traffic.traffic_summary import MOST_GROUPS, Group
+from newstrail_web import wording
+from newstrail_web.report import changes
+from newstrail_web.report.analysis import Analysis
+from newstrail_web.report.changes import Change
+from newstrail_web.report.finding import NEWS, Finding
+from newstrail_web.report.report_sentences import say
+
+HEADLINE_CHANCE = 0.01
+"""For each of some five breakdowns, so that about 1 report in 20 has a headline that is mere luck."""
+SMALLEST_SHIFT = 0.01
+"""However certain it is, a shift of under a point is no headline."""
+MAIN_SOURCE = 0.03
+"""A source with less than this share of visits is no news by merely being there, or being gone."""
+BREAKDOWNS = {
+    "source": ("source", "sources"),
+    "reader_status": ("group", "sources"),
+    "device": ("group", "traffic"),
+    "country": ("source", "traffic"),
+    "lead_category": ("category", "traffic"),
+}
+"""For each column, how its sentences' codes begin and which section has its table."""
+
+
+def audience_shifts(now: Analysis) -> Iterator[Finding]:
+    """The largest clear shift in each breakdown but the sources."""
+    return filter(None, (_shift(now, column) for column in BREAKDOWNS if column != "source"))
+
+
+def sources(now: Analysis) -> Iterator[Finding]:
+    """The source that moved, came or went by most, or else the largest from outside."""
+    if news := [*filter(None, [_shift(now, "source")]), *_comings_and_goings(now)]:
+        yield max(news, key=lambda finding: finding.weight)
+    elif (outside := _outside(now)) and MAIN_SOURCE <= (share := outside[0].visits / now.visits) < 1:
+        name = wording.name("source", outside[0].name)
+        sentence = say("largest_source", name=name, share=wording.percent(share))
+        yield Finding("source", "sources", sentence, share, changes.in_share(now, "source", outside[0]))
+
+
+def segment_shift(now: Analysis) -> Iterator[Finding]:
+    """The largest clear shift among the segments that are firm."""
+    firm = now.firm_segments
+    moves = [changes.in_segment(now, segment) for segment in firm]
+    if largest := _largest(moves):
+        segment = firm[moves.index(largest)]
+        sentence = _moved("segment", now.identities[segment.label].name, segment.share, largest)
+        yield Finding("segment", "segments", sentence, NEWS * abs(largest.value), largest)
+
+
+def _shift(now: Analysis, column: str) -> Finding | None:
+    groups = _outside(now) if column == "source" else now.named(column)
+    moves = [changes.in_share(now, column, group) for group in groups]
+    if (largest := _largest(moves)) is None or not _known_alike(now, column, abs(largest.value)):
+        return None
+    group, (wording_code, section) = groups[moves.index(largest)], BREAKDOWNS[column]
+    sentence = _moved(wording_code, wording.name(column, group.name), group.visits / now.visits, largest)
+    # A share can rise while its visits fall, if the rest fall faster.
+    if (daily := changes.in_visits(now, column, group)) and daily.value * largest.value < 0:
+        sentence += " " + say("yet_more" if daily.value > 0 else "yet_fewer", amount=daily.amount)
+    return Finding(column, section, sentence, NEWS * abs(largest.value), largest)
+
+
+def _largest(moves: Sequence[Change | None]) -> Change | None:
+    """Picking the largest of many invites luck, so each must be that many times less likely."""
+    sizeable = [move for move in moves if move and abs(move.value) >= SMALLEST_SHIFT]
+    clear = [move for move in sizeable if move.chance < HEADLINE_CHANCE / len(moves)]
+    return max(clear, key=lambda move: (round(abs(move.value), 9), move.value), default=None)
+
+
+def _known_alike(now: Analysis, column: str, shift: float) -> bool:
+    """A share also rises when more is known, as after the articles' categories were imported."""
+    assert now.previous
+    unknown = "channel" if column == "source" else column
+    return abs(now.share(unknown, "UNK") - now.previous.share(unknown, "UNK")) < shift / 2
+
+
+def _moved(code: str, name: str, share: float, change: Change) -> Markup:
+    before, after = wording.two_percents(share - change.value, share)
+    return say(f"{code}_{'rose' if change.value > 0 else 'fell'}", name=name, before=before, share=after)
+
+
+def _comings_and_goings(now: Analysis) -> Iterator[Finding]:
+    if len(periods := now.counted_alike(2)) < 2:
+        return
+    for named, silent, code in ((*periods, "new_source"), (*periods[::-1], "lost_source")):
+        for group in _outside(named):
+            share = group.visits / named.visits
+            gain = share - _most_unnamed(silent) / silent.visits
+            if silent.group("source", group.name) is None and gain >= MAIN_SOURCE:
+                name, percent = wording.name("source", group.name), wording.percent(share)
+                if _known_alike(now, "source", gain):
+                    yield Finding("source", "sources", say(code, name=name, share=percent), NEWS * gain)
+
+
+def _most_unnamed(analysis: Analysis) -> int:
+    """The most visits that a source can have sent without being listed."""
+    groups = analysis.traffic.breakdowns["source"]
+    rest = sum(group.visits for group in groups if group.name is None)
+    return min(rest, groups[MOST_GROUPS - 1].visits) if len(groups) > MOST_GROUPS else rest
+
+
+def _outside(analysis: Analysis) -> list[Group]:
+    return [group for group in analysis.named("source") if group.name not in ("direct", analysis.site)]
