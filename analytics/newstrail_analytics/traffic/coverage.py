@@ -60,7 +60,7 @@ def find_coverage(views_by_hour: dict[int, int], period: Period, time_zone: str)
 
 def _without_strays(views: Hours) -> Hours:
     daily = views.sum(axis=1)
-    busy_day = np.sort(daily[daily > 0])[-VIRAL_DAYS - 1 :][0]
+    busy_day = max(np.sort(daily[daily > 0])[-VIRAL_DAYS - 1 :][0], TRICKLE * daily.max())
     ordinary = views[daily >= TRICKLE * busy_day]
     stray_day = daily < TRICKLE * np.median(ordinary.sum(axis=1))
     stray_hour = views < TRICKLE * np.quantile(ordinary, 0.25, axis=0)

@@ -46,9 +46,8 @@ def data(tmp_path_factory):
     store.add_import(["simulated"], [events.append_column("origin", pa.repeat("tracker", len(events)))])
     articles = simulation.articles.to_pandas()
     articles["title"] = [f"{prefix} {title}" for prefix, title in zip(cycle(PREFIXES), articles["title"])]
-    import_articles(
-        articles.replace({"category": {"Sports": MARKUP, "Politics": "سياسة"}}), data=folder, site=SITE
-    )
+    renamed = dict(zip(articles["category"].value_counts().index, (MARKUP, "سياسة"), strict=False))
+    import_articles(articles.replace({"category": renamed}), data=folder, site=SITE)
     add(
         store,
         *(
