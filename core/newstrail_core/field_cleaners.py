@@ -15,6 +15,7 @@ from newstrail_core.personal_data import (
     EMAIL_MARK,
     clean_prose,
     clean_text,
+    holds_ip_address,
     is_ip_address,
     is_secret_name,
     mask_words,
@@ -30,7 +31,6 @@ CACHED = 1 << 14
 
 canonical = msgspec.json.Encoder(order="deterministic")
 _plain_id = re.compile(PLAIN_ID[1:-1]).fullmatch
-_DOTTED_ADDRESS = re.compile(r"(?<![\d.])\d{1,3}(\.\d{1,3}){3}(?![\d.])")
 
 
 def tidy(text: str) -> str:
@@ -68,7 +68,7 @@ def clean_id(text: str) -> str | None:
     if (text.isalnum() and text.isascii()) or _plain_id(text):
         return text
     text = tidy(text)
-    holds_address = mask_words(text) != text or is_ip_address(text) or _DOTTED_ADDRESS.search(text)
+    holds_address = mask_words(text) != text or holds_ip_address(text)
     return _pseudonym(text) if holds_address else text or None
 
 
@@ -76,7 +76,7 @@ def clean_id(text: str) -> str | None:
 def clean_reader_id(text: str) -> str | None:
     """The same, but an IP address is no reader, and its hash could be undone by trying them all."""
     text = tidy(text)
-    if is_ip_address(text) or _DOTTED_ADDRESS.search(text):
+    if holds_ip_address(text):
         return None
     return text or None if mask_words(text) == text else _pseudonym(text)
 

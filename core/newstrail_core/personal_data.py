@@ -50,6 +50,7 @@ _OCTET = r"(25[0-5]|2[0-4]\d|[01]?\d?\d)"
 # Providers and tunnels also name hosts after addresses: 192-0-2-1.dsl.example
 _IP_IN_HOST = re.compile(rf"(?<!\d)({_OCTET}[.-]){{3}}{_OCTET}(?!\d)|:|^\d+$")
 _IP_IN_TEXT = re.compile(rf"(?<![\w./-])({_OCTET}\.){{3}}{_OCTET}(?![\w/-]|\.\w|:\d+/)")
+_IP_IN_ID = re.compile(rf"(?<![^\W_])(?<!\.)({_OCTET}\.){{3}}{_OCTET}(?![\d.])")
 _LOOPBACK = ("127.0.0.1", "::1", "[::1]")
 
 
@@ -86,6 +87,11 @@ def is_ip_address(text: str) -> bool:
     except ValueError:
         return False
     return True
+
+
+def holds_ip_address(id_: str) -> bool:
+    """Whether an id is an address, or is made of one and something else, as in 192.0.2.1-1715508000."""
+    return is_ip_address(id_) or bool(_IP_IN_ID.search(id_))
 
 
 def is_personal_host(host: str, site_host: str | None = None) -> bool:

@@ -34,36 +34,27 @@ _HEADLINE_WORD = re.compile(r"(?<![^-_])(?![a-f]{4})[a-z]{2,15}(?![^-_.])")  # a
 
 def is_sign_in_path(path: str) -> bool:
     """Whether the path is a step of signing in or an account's page, so that no id in it is an article's."""
-    return without_tokens(f"{path.rstrip('/')}/0a1b2c3d4e").endswith(TOKEN_MARK)
+    return _sign_in_start(path.split("/")) is not None
 
 
 def has_sign_in_step(path: str) -> bool:
-    """Whether `without_tokens` might mark anything in this path, or in one that begins with it."""
+    """Whether this path, or one that begins with it, might be such a path."""
     return _first_step(path.split("/")) is not None
 
 
 def without_tokens(path: str) -> str:
-    """Marks what follows a step of signing in, unless the rest shows that the path is an article's."""
+    """Marks what follows a step of signing in. Of an account's other pages, plain names stay."""
     segments = path.split("/")
-    start = _first_step(segments)
+    start = _sign_in_start(segments)
     if start is None:
         return path
-    step, after = segments[start].lower(), segments[start + 1 :]
-    folders = [name.lower() for name in segments[1:start] if len(name) > 2]  # but for a language
-    of_account = _OWN_PAGES.fullmatch(step) or (folders and _ACCOUNT.fullmatch(folders[-1]))
-    doubtful = bool(_ALSO_A_SUBJECT.fullmatch(step) or _OWN_PAGES.fullmatch(step))
-    if not of_account and _is_editorial(folders, step, after):
-        return path
-    for place, segment in enumerate(after, start + 1):
-        is_step = _STEP.fullmatch(segment.lower()) and not segment.isupper()
-        doubtful &= not (of_account and is_sign_in_step(segments[place - 1]))
-        if (
-            segment
-            and segment[0] != "["
-            and not is_step
-            and not (doubtful and _PLAIN_NAME.fullmatch(segment))
-        ):
+    after_step = False
+    for place, segment in enumerate(segments[start:], start):
+        is_word = _STEP.fullmatch(segment.lower()) and not segment.isupper()
+        is_name = not after_step and (place == start or _PLAIN_NAME.fullmatch(segment))
+        if segment and not segment.startswith("[") and not is_word and not is_name:
             segments[place] = TOKEN_MARK
+        after_step |= is_sign_in_step(segment)
     return "/".join(segments)
 
 
@@ -80,11 +71,24 @@ def _first_step(segments: list[str]) -> int | None:
     return None
 
 
+def _sign_in_start(segments: list[str]) -> int | None:
+    """The place of the first step, unless the rest of the path shows that it is a subject of the news."""
+    start = _first_step(segments)
+    if start is None:
+        return None
+    step, after = segments[start].lower(), list(filter(None, segments[start + 1 :]))
+    folders = [name.lower() for name in segments[1:start] if len(name) > 2]  # but for a language
+    of_account = _OWN_PAGES.fullmatch(step) or (folders and _ACCOUNT.fullmatch(folders[-1]))
+    return start if of_account or not _is_editorial(folders, step, after) else None
+
+
 def _is_editorial(folders: list[str], step: str, after: list[str]) -> bool:
-    """A headline or an article's number follows. The less certain the step is, the less it takes."""
+    """A headline, an article's number or a subject follows. The less certain the step, the less it takes."""
     doubtful = bool(_ALSO_A_SUBJECT.fullmatch(step))
     words = max((len(_HEADLINE_WORD.findall(segment)) for segment in after), default=0)
     if words >= (3 if folders or doubtful else 5):
         return True
-    has_number = step.isalpha() and "/".join(after).rstrip("/").isdigit()
-    return bool(folders) and (has_number or (doubtful and any(map(_EDITORIAL.fullmatch, folders))))
+    if folders and step.isalpha() and "/".join(after).isdigit():
+        return True
+    subjects = after and all(_PLAIN_NAME.fullmatch(name) and not _STEP.fullmatch(name) for name in after)
+    return doubtful and bool(subjects or any(map(_EDITORIAL.fullmatch, folders)))

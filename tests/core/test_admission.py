@@ -119,3 +119,31 @@ def test_the_longest_site_wins():
 def test_anything_becomes_a_record_that_can_be_stored(fields, junk):
     records = [admit(event() | fields), ADMISSION.admit(junk, READER, 0)]
     assert decode_records(encode_records(records)) == records
+
+
+def test_a_key_stays_the_same_from_release_to_release():
+    article = {"id": "a", "title": "t", "category": "c", "author": "A", "published_at": "p", "access": "free"}
+    sent = {"id": "e", "type": "click", "time": 5, "visit_id": "v", "url": "https://news.example"}
+    sent |= {"reader_id": "r", "view_id": "w", "referrer": "x", "reader_status": "subscriber"}
+    sent |= {"article": article, "campaign": {"source": "s", "medium": "m", "name": "n", "click_id": "gclid"}}
+    sent |= {"engaged_ms": 1, "scroll_depth": 2, "widget": "w", "variant": "v", "items": ["a"], "item": "a"}
+    assert admit(sent | {"rank": 1, "name": "n", "properties": {"a": 1}}).key == 8146791208844417757
+
+
+def test_a_page_view_keeps_its_reading_time_and_survives_a_wrong_one():
+    assert admit(event(engaged_ms=30_000, scroll_depth=40)).engaged_ms == 30_000
+    record = admit(event(engaged_ms=-1, scroll_depth=40, rank="first"))
+    assert (record.reason, record.engaged_ms, record.scroll_depth) == (None, None, 40)
+
+
+def test_all_authors_are_kept_and_entities_are_decoded():
+    authors = ["Jo Writer", "https://social.example/jo", "sam@news.example (Sam O&#39;Neil)", "Jo Writer"]
+    article = {
+        "id": "a",
+        "author": authors,
+        "title": "Council&#8217;s R&copy",
+        "category": "Law &amp;amp; Tax",
+    }
+    record = admit(event(article=article))
+    assert record.article_author == "Jo Writer; Sam O'Neil"
+    assert (record.article_title, record.article_category) == ("Council’s R&copy", "Law & Tax")

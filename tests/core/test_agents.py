@@ -1,7 +1,7 @@
 import pytest
 from crawleruseragents import CRAWLER_USER_AGENTS_DATA
 
-from newstrail_core.agents import classify_agent
+from newstrail_core.agents import app_of, classify_agent
 
 BLINK = "AppleWebKit/537.36 (KHTML, like Gecko)"
 WEBKIT = "AppleWebKit/605.1.15 (KHTML, like Gecko)"
@@ -59,6 +59,10 @@ APPS = (
         ("facebookexternalhit/1.1", "bot"),
         ("Unlisted/1.0 (https://unlisted.example)", "bot"),
         (ANDROID.replace("K)", "OPPO A33m)"), "mobile"),
+        ("Android - Native Mobile App", "mobile"),
+        ("iOS - Native Mobile App", "mobile"),
+        ("DailyNews/7.2 CFNetwork/1494.0.7 Darwin/23.4.0", "mobile"),
+        ("okhttp/4.12.0", "mobile"),
         ("curl/8.5.0", "bot"),
         ("", None),
         (None, None),
@@ -71,6 +75,12 @@ def test_devices(agent, device):
 @pytest.mark.parametrize("app", APPS)
 def test_in_app_browsers_are_readers(app):
     assert {classify_agent(f"{browser} {app}") for browser in (IPHONE, WEB_VIEW)} == {"mobile"}
+
+
+def test_an_in_app_browser_names_its_app():
+    signs = ("Instagram 329.0.3", "[FBAN/FBIOS;FBAV/460.0]", "[FBAN/MessengerForiOS]", "SmartNews/24.5", "")
+    apps = [app_of(f"{IPHONE} {sign}") for sign in signs]
+    assert apps == ["instagram", "facebook", "messenger", "smartnews", None]
 
 
 def test_the_public_list_of_crawlers():

@@ -1,7 +1,14 @@
-import pytest
+import json
 
-from newstrail_core.settings import Site
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from newstrail_core.admission import Admission, Client
+from newstrail_core.paths import SURE_HEADLINE
+from newstrail_core.settings import Site, parse_settings
 from newstrail_core.urls import describe_url
+from tests.wire import event
 
 ARTICLES = {
     "/2026/03/04/world/europe/summit-ends-without-deal.html": "world",
@@ -34,6 +41,18 @@ ARTICLES = {
     "/category/culture/a-year-in-film": "culture",
     "/amp/sports/derby-ends-level": "sports",
     "/life-and-style/how-to-sleep-well": "life-and-style",
+    "/news/world-68991234.amp": "news",
+    "/news/view.do?id=12345": "news",
+    "/article.phtml?id=12345": None,
+    "/tech/what-changed-at-booking.com": "tech",
+    "/news/articleView.html?idxno=101": "news",
+    "/local/council-passes-budget?r=rss": "local",
+    "/sections/health/2024/05/12/1250123456/flu-season": "health",
+    "/help-ukraine/how-a-town-took-in-families": "help-ukraine",
+    "/article/council-passes-budget-0123abcd": None,
+    "/privacy/meta-fined-over-data-transfers": "privacy",
+    "/it/new-laptops-for-schools": "it",
+    "/it/economia/il-governo-cade-oggi": "economia",
     "/society/政府发布新的经济政策": "society",
 }
 SECTIONS = {
@@ -53,6 +72,10 @@ SECTIONS = {
     "/2026/03/": None,
     "/tag/climate-change-policy": None,
     "/news/topics/c2vdnvdg6xxt": "news",
+    "/son-dakika-haberleri/": "son-dakika-haberleri",
+    "/category/local/city-hall-news/": "local",
+    "/it/": "it",
+    "/?cat=3": None,
     "/author/sports-desk-team/": None,
 }
 OTHERS = (
@@ -63,6 +86,15 @@ OTHERS = (
     "/files/a.pdf",
     "/sports/feed/",
     "/en/login",
+    "/privacy/cookie-policy",
+    "/help/how-to-cancel-your-subscription",
+    "/?s=budget",
+    "/?page_id=2",
+    "/?p=123&preview=true",
+    "/2024/05/12/council-passes-budget/embed/",
+    "/blog/wp-json/wp/v2/posts/123",
+    "/blog/wp-admin/edit.php",
+    "/wp-content/plugins/counter/hit.php?id=123",
 )
 
 
@@ -89,3 +121,85 @@ def test_home_pages(path):
 @pytest.mark.parametrize("path", OTHERS)
 def test_other_pages(path):
     assert describe(path) == ("other", None)
+
+
+def test_previews_and_searches_are_pages_of_their_own_whatever_their_metadata_says():
+    admission = Admission(parse_settings({}), None)
+    for query, page in (("p=123&preview=true", "p=123&preview=true"), ("s=my+illness", "s=")):
+        sent = event(url=f"https://news.example/?{query}", article={"id": "123"})
+        record = admission.admit(json.dumps(sent).encode(), Client(), 0)
+        assert (record.page, record.page_type, record.article_id) == (f"news.example/?{page}", "other", None)
+        assert "illness" not in record.url
+
+
+RULES = [
+    {"match": "/politics/*-[0-9]*", "page_type": "article"},
+    {"match": "/Politics/*", "Page-Type": "section"},
+    {"match": "/de/**", "section": "germany"},
+    {"match": "/**/quiz", "page_type": "other"},
+    {"match": "/help/*", "page_type": "article", "section": "advice"},
+]
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("/politics/jane-doe/", ("section", "politics")),
+        ("/politics/jane-doe?id=5", ("section", "politics")),
+        ("/politics/vote-17", ("article", "politics")),
+        ("/politics/local/jane-doe", ("article", "politics")),
+        ("/de/2024/05/the-budget-vote-is-delayed", ("article", "germany")),
+        ("/sports/tennis/quiz", ("other", "sports")),
+        ("/help/rent", ("article", "advice")),
+    ],
+)
+def test_a_sites_path_rules(path, expected):
+    site = parse_settings({"sites": [{"host": "news.example", "paths": RULES}]}).sites[0]
+    page = describe_url(f"https://news.example{path}", site)
+    assert (page.page_type, page.section) == expected
+
+
+@pytest.mark.parametrize(
+    "rule", [{"match": "politics", "section": "a"}, {"match": "/a"}, {"match": "/a", "page_type": "x"}]
+)
+def test_a_wrong_rule_is_refused(rule):
+    with pytest.raises(ValueError, match="paths"):
+        parse_settings({"sites": [{"host": "news.example", "paths": [rule]}]})
+
+
+def test_it_is_the_home_page_of_an_italian_site():
+    assert describe_url("https://news.example/it/", Site("news.example", language="it")).page_type == "home"
+
+
+FOLDERS = [
+    "tag",
+    "category",
+    "2024",
+    "05",
+    "amp",
+    "en",
+    "it",
+    "login",
+    "privacy",
+    "a%20b",
+    "",
+    "x;s=1",
+    "embed",
+    "jo@a.bc",
+]
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.sampled_from(FOLDERS), max_size=3),
+    st.sampled_from(["verify-your-email-12", "terms-of-use-12", "a-and-e-12"])
+    | st.from_regex(
+        SURE_HEADLINE.replace("+", "").replace(r"\d", "0-9", 1).replace(r"\d", "[0-9]"), fullmatch=True
+    ),
+    st.sampled_from(["", "/", "?id=1"]),
+)
+def test_remembering_a_folder_changes_no_answer(folders, headline, end):
+    url = "/".join(["https://www.news.example", *folders, headline + end])
+    # A site with a rule reads each path afresh.
+    ruled = parse_settings({"sites": [{"host": "news.example", "paths": [{"match": "/-", "section": "-"}]}]})
+    assert describe_url(url, Site("news.example")) == describe_url(url, ruled.sites[0])

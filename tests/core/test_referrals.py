@@ -1,12 +1,15 @@
 import csv
+import json
 
 import pytest
 
+from newstrail_core.admission import Admission, Client
 from newstrail_core.records import Record
 from newstrail_core.referrals import Referrals
 from newstrail_core.settings import Settings, parse_settings
 from newstrail_core.split import split
 from newstrail_core.wire import Campaign
+from tests.wire import event
 
 REFERRALS = Referrals(Settings().referrals)
 
@@ -40,6 +43,18 @@ REFERRALS = Referrals(Settings().referrals)
         ("https://research.university.example/", "referral", "research.university.example"),
         ("https://www.dailymail.co.uk/", "referral", "dailymail.co.uk"),
         ("https://google.blog.example/", "referral", "google.blog.example"),
+        ("https://accounts.google.com/", "direct", None),
+        ("https://pay.google.com/", "direct", None),
+        ("https://www.paypal.com/", "direct", None),
+        ("https://checkout.stripe.com/", "direct", None),
+        ("https://login.university.example/", "direct", None),
+        ("https://login.news.example/", "internal", "news.example"),
+        ("https://www-news-example.cdn.ampproject.org/", "internal", "news.example"),
+        ("https://town--blog-example.cdn.ampproject.org/", "referral", "town-blog.example"),
+        ("android-app://com.google.android.googlequicksearchbox/", "referral", "google discover"),
+        ("https://discover.google.com/", "referral", "google discover"),
+        ("https://www.googleapis.com/auth/chrome-content-suggestions", "referral", "google discover"),
+        ("http://203.0.113.9/wiki", "referral", "ip-address.invalid"),
         ("https://not-t.co/", "referral", "not-t.co"),
     ],
 )
@@ -63,6 +78,31 @@ def test_referrers(referrer, channel, source):
 )
 def test_campaigns(referrer, campaign, expected):
     assert REFERRALS.classify("news.example", referrer, campaign) == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "referrer", "app", "expected"),
+    [
+        ("mtm_campaign=weekly&mtm_medium=email", None, None, ("email", None, "weekly")),
+        ("pk_campaign=may&pk_source=fb", None, None, ("social", "facebook", "may")),
+        ("at_campaign=weekly&at_medium=email", None, None, ("email", None, "weekly")),
+        ("xtor=EPR-12-%5Bweekly%5D", None, None, ("email", None, None)),
+        (
+            "utm_source=homepage&utm_medium=banner",
+            "https://news.example/",
+            None,
+            ("internal", "news.example", None),
+        ),
+        ("fbclid=abc", None, "instagram", ("social", "instagram", None)),
+        ("", None, "smartnews", ("referral", "smartnews", None)),
+        ("", "https://t.co/", "facebook", ("social", "twitter", None)),
+    ],
+)
+def test_other_tags_and_apps(query, referrer, app, expected):
+    sent = json.dumps(event(url=f"https://news.example/?{query}", referrer=referrer)).encode()
+    record = Admission(Settings(), None).admit(sent, Client(app=app), 0)
+    split([record], REFERRALS)
+    assert (record.channel, record.source, record.campaign_name) == expected
 
 
 def test_settings_extend_and_override_the_table():

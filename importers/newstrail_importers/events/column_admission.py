@@ -71,7 +71,7 @@ class Admitter:
         raw = _without_null_columns(self._with_iso_dates(raw))
         records, by_fields = checked(raw, wire=wire)
         sent = pa.table(records)
-        records |= self._page_columns(sent)
+        records |= self._page_columns(sent, needs_url=wire)
         by_page = Verdict(*map(records.pop, Verdict._fields))
         records |= self._arrival_columns(raw, sent, records) | self._client_columns(raw)
         records |= self._item_columns(sent, records["site"])
@@ -100,8 +100,9 @@ class Admitter:
             dates = pc.if_else(pc.match_substring_regex(written, r"^\d{4}-\d\d-"), written, dates)
         return raw.drop_columns(name).append_column(name, dates)
 
-    def _page_columns(self, sent: pa.Table) -> Columns:
-        asked = [column(sent, name) for name in ("url", "article_id", "article_published_at")]
+    def _page_columns(self, sent: pa.Table, *, needs_url: bool) -> Columns:
+        urls = column(sent, "url").fill_null("") if needs_url else column(sent, "url")
+        asked = [urls, column(sent, "article_id"), column(sent, "article_published_at")]
         found = per_distinct(self._page, asked, _PAGE)
         found["article_published_at"] = found["article_published_at"].cast(pa.int64()).cast(TIME)
         is_article = found["article_id"].is_valid()
