@@ -48,12 +48,17 @@ class Period:
 
     def bounds(self, time_zone: str) -> tuple[datetime, datetime]:
         """The first instant, and the first one after the period, as naive UTC like the stored times."""
-        start, end = (
-            datetime.combine(day, time(), ZoneInfo(time_zone)).astimezone(UTC).replace(tzinfo=None)
-            for day in (self.first_day, self.next().first_day)
-        )
-        return start, end
+        return day_bounds(self.first_day, self.last_day, time_zone)
 
     def _containing(self, day: date) -> Self:
         days_in = day.day - 1 if self.kind == "month" else day.weekday()
         return type(self)(day - timedelta(days_in), self.kind)
+
+
+def day_bounds(first: date, last: date, time_zone: str) -> tuple[datetime, datetime]:
+    """The first instant of some local days, and the first one after them, as naive UTC."""
+    start, end = (
+        datetime.combine(day, time(), ZoneInfo(time_zone)).astimezone(UTC).replace(tzinfo=None)
+        for day in (first, last + timedelta(1))
+    )
+    return start, end

@@ -11,6 +11,7 @@ from newstrail_core.deployment import PYTHON, READER, WRITER
 from newstrail_core.settings import load_settings
 from newstrail_lambdas.environment import platform
 from newstrail_storage.redshift.data_api import Database
+from newstrail_storage.redshift.day_statements import refresh_statements
 from newstrail_storage.redshift.schema import create_schema, user_statements
 from newstrail_storage.s3 import client
 
@@ -52,6 +53,7 @@ def prepare_warehouse(properties: Event) -> dict[str, str]:
     for statement in user_statements(passwords, existing):
         admin.run(statement)
     create_schema(platform().writer, {site.host: site.time_zone for site in load_settings().sites})
+    platform().writer.start(*refresh_statements())  # after an upgrade, this may outlast the function
     return {}
 
 

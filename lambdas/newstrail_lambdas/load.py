@@ -8,6 +8,7 @@ import msgspec
 from newstrail_lambdas.environment import platform
 from newstrail_lambdas.notifications import for_each_object
 from newstrail_storage.redshift import archive
+from newstrail_storage.redshift.day_statements import refresh_statements
 from newstrail_storage.redshift.redshift_loading import load_pending
 
 
@@ -17,4 +18,7 @@ def stage(event: dict[str, Any], context: object) -> dict[str, Any]:
 
 def load(event: object, context: object) -> dict[str, Any]:
     """A failed load changes nothing, and the next one takes its files."""
-    return msgspec.to_builtins(load_pending(platform()))
+    ledger = load_pending(platform())
+    if ledger.accepted:
+        platform().writer.run(*refresh_statements())
+    return msgspec.to_builtins(ledger)

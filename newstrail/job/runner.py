@@ -8,15 +8,15 @@ from typing import Literal
 import msgspec
 
 from newstrail.job.analysis_run import Run
-from newstrail.job.extract import Scope, extract
+from newstrail.job.period_tables import PeriodTables, open_period
+from newstrail.job.scope import Scope
 from newstrail.job.stage import Skipped
 from newstrail.job.stages import STAGES
-from newstrail_core.errors import UserError
 from newstrail_core.notes import StoredNote
 from newstrail_core.periods import Period
 from newstrail_core.progress import Progress
 from newstrail_core.settings import Settings
-from newstrail_storage.duck import count, literal, write_parquet
+from newstrail_storage.duck import literal, write_parquet
 from newstrail_storage.results import Results, RunSummary
 from newstrail_storage.store import Store, open_store
 
@@ -63,16 +63,16 @@ def analyze(
         with store.objects.reading():
             published = {(old.period, old.scope): old for old in store.results(chosen.host)}
             simulated = simulated or any(old.about.simulated for old in published.values())
-            if replaced := published.pop((span, scope.name), None):
-                _refuse_if_expired(store, span)
-            with extract(store, chosen, span, scope) as db:
-                say(f"{count(db, 'visit_facts'):,} visits")
+            replaced = published.pop((span, scope.name), None)
+            store.require_whole(*span.bounds(chosen.time_zone))
+            with open_period(store, chosen, span, scope) as tables:
+                say(f"{tables.count_visits():,} visits")
                 run = Run(
                     site=chosen,
                     period=span,
                     scope=scope.name,
                     settings=store.settings,
-                    db=db,
+                    db=tables.db,
                     published=list(published.values()),
                     objects=store.objects,
                     replaced=replaced,
@@ -80,7 +80,7 @@ def analyze(
                     seed=seed,
                     progress=say,
                 )
-                _publish(store, run, _run_stages(run, say), simulated)
+                _publish(store, run, _run_stages(run, tables, say), simulated)
         store.sweep(wait=False)
         if report:
             from newstrail_web.report.reporting import write_report
@@ -90,21 +90,13 @@ def analyze(
         return max(store.results(chosen.host), key=lambda results: results.sequence)
 
 
-def _refuse_if_expired(store: Store, period: Period) -> None:
-    before = store.catalog().expired_before
-    if before and period.first_day < before:
-        raise UserError(
-            f"Events before {before} have expired, so the results of {period.name} are kept as they are: "
-            "`newstrail report` shows them."
-        )
-
-
-def _run_stages(run: Run, say: _Teller) -> dict[str, StoredNote]:
+def _run_stages(run: Run, tables: PeriodTables, say: _Teller) -> dict[str, StoredNote]:
     """Returns why each skipped stage was skipped."""
     skipped: dict[str, StoredNote] = {}
     for number, stage in enumerate(STAGES, 1):
         say.share = number / (len(STAGES) + 1)
         say(f"[{number}/{len(STAGES)}] {stage.name.capitalize()}")
+        tables.provide(stage.needs)
         saved_before = len(run.saved)
         try:
             run.summaries[stage.name] = stage.analyze(run)

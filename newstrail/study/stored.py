@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from newstrail.job.extract import Scope
+from newstrail.job.scope import Scope
 from newstrail_analytics.segments.paper.paper_fit import PAPER_COLUMNS
 from newstrail_core.errors import UserError
 from newstrail_storage.duck import literal

@@ -14,28 +14,36 @@ from duckdb import DuckDBPyConnection
 from newstrail_storage.erased import Erased
 from newstrail_storage.objects import ObjectStore
 
-MEMORY_LIMIT = "3GB"
+MEMORY_SHARE = "40%"
+"""Of the machine, or of its container. The rest is for data frames, models and a collector beside them."""
 PARQUET_OPTIONS = "(FORMAT parquet, COMPRESSION zstd)"
 _SQL_TYPES = {"string": "VARCHAR", "int64": "BIGINT", "bool": "BOOLEAN"}
 
 
 @contextmanager
 def connect(objects: ObjectStore) -> Iterator[DuckDBPyConnection]:
-    """A private database that spills to scratch past its memory limit, and never downloads extensions."""
-    with objects.scratch() as scratch:
-        config: dict[str, str | bool | int | float | list[str]] = {
-            "memory_limit": MEMORY_LIMIT,
-            "temp_directory": str(scratch),
-            "autoinstall_known_extensions": False,
-        }
-        with duckdb.connect(config=config) as db:
-            db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-            try:
-                yield db
-            except duckdb.IOException as error:
-                if (full := os.strerror(errno.ENOSPC)) in str(error):
-                    raise OSError(errno.ENOSPC, full) from error
-                raise
+    """A private database that spills to the store's scratch space."""
+    with objects.scratch() as scratch, connect_in(scratch) as db:
+        yield db
+
+
+@contextmanager
+def connect_in(folder: Path) -> Iterator[DuckDBPyConnection]:
+    """A private database that spills to the folder past its memory limit, and never downloads extensions."""
+    config: dict[str, str | bool | int | float | list[str]] = {
+        "temp_directory": str(folder / "spill"),
+        "autoinstall_known_extensions": False,
+    }
+    with duckdb.connect(config=config) as db:
+        db.execute(
+            f"SET memory_limit = '{MEMORY_SHARE}'; SET TimeZone = 'UTC'; SET enable_progress_bar = false"
+        )
+        try:
+            yield db
+        except duckdb.IOException as error:
+            if (full := os.strerror(errno.ENOSPC)) in str(error):
+                raise OSError(errno.ENOSPC, full) from error
+            raise
 
 
 def literal(value: object) -> str:
@@ -44,6 +52,7 @@ def literal(value: object) -> str:
 
 
 def between(column: str, start: datetime, end: datetime) -> str:
+    """A condition that Redshift runs too."""
     return f"({column} >= {literal(start)}::TIMESTAMP AND {column} < {literal(end)}::TIMESTAMP)"
 
 

@@ -1,80 +1,145 @@
-"""Defines the tables that queries see in a DuckDB connection."""
+"""Opens a store's tables in DuckDB: only those that are asked for, and only the files that they need."""
 
-import re
+from __future__ import annotations
+
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
-from newstrail_storage.catalog import Catalog, StoredFile, intact
-from newstrail_storage.duck import literal, read_files, select_files
-from newstrail_storage.objects import ObjectStore
+from newstrail_storage.catalog import Catalog, StoredFile, verified
+from newstrail_storage.days.block_building import define_sites, empty_day_files
+from newstrail_storage.days.day_store import EVERYTHING, DayFiles, Reach
+from newstrail_storage.days.day_tables import DAY_TABLES, STEPS, TOTALS_TABLES, step_sql
+from newstrail_storage.days.kept_totals import define_kept_days, with_kept_rows
+from newstrail_storage.duck import between, connect, literal, read_files, select_files
 from newstrail_storage.schemas import ARTICLE_SCHEMA, EVENT_SCHEMA, REJECT_SCHEMA
-from newstrail_storage.views import RESULT_COLUMNS, VIEWS, duckdb_sql, names_behind, result_table_name
+from newstrail_storage.views import RESULT_COLUMNS, VIEWS, result_table_name, tables_read, view_sql
 from newstrail_storage.warehouse import Extract
 
-LARGE_VIEWS = {"articles", "counted_events", "visit_facts", "visits", "visit_segments"}
-"""These stay views. The others are small and read often, so they are computed once."""
+if TYPE_CHECKING:
+    from newstrail_storage.store import Store
+
+RAW_TABLES = {"events": EVENT_SCHEMA, "rejects": REJECT_SCHEMA}
+SMALL_VIEWS = frozenset(
+    {
+        *("origin_days", "sightings", "page_articles", "article_aliases", "article_facts", "article_days"),
+        *("corrected_leads", "latest_entities", "article_entities", "article_stories", "segment_history"),
+    }
+)
+"""These are read again and again, so they are computed once."""
 
 
-def define_stored(
-    db: DuckDBPyConnection, extract: Extract, events: str = "true", rejects: str = "true"
-) -> None:
-    """`events` and `rejects`, each limited by a condition."""
-    for table, files, schema, condition in (
-        ("events", extract.events, EVENT_SCHEMA, events),
-        ("rejects", extract.rejects, REJECT_SCHEMA, rejects),
+class DuckTables:
+    """A connection, and a query for each table that it can be asked for."""
+
+    def __init__(self, db: DuckDBPyConnection, queries: Mapping[str, str]) -> None:
+        self.db = db
+        self._queries = queries
+        self._defined: set[str] = set()
+
+    def define(self, names: Iterable[str], computed: Collection[str] = SMALL_VIEWS) -> None:
+        """Adds the tables and those behind them: as views, unless they are to be `computed`."""
+        for name in names:
+            if name in self._queries and name not in self._defined:
+                self._defined.add(name)
+                self.define(tables_read(self._queries[name]), computed)
+                kind = "TABLE" if name in computed else "VIEW"
+                self.db.execute(f"CREATE {kind} IF NOT EXISTS {name} AS {self._queries[name]}")
+
+
+@contextmanager
+def open_tables(
+    store: Store, names: Iterable[str], reach: Reach, own_views: Mapping[str, str] | None = None
+) -> Iterator[DuckTables]:
+    """Ready to `define` the names, within the reach. `own_views` add to the usual ones, or replace them."""
+    views = {name: view_sql(name) for name in VIEWS} | dict(own_views or {})
+    needed = _names_behind(names, views)
+    time_zones = store.time_zones()
+    with ExitStack() as stack:
+        days = [table for table in DAY_TABLES if table in needed and table not in views]
+        files = stack.enter_context(store.days.open(days, time_zones, reach)) if days else {}
+        stack.enter_context(store.objects.reading())
+        db = stack.enter_context(connect(store.objects))
+        define_sites(db, time_zones)
+        if not all(files.values()):
+            empty = empty_day_files(stack.enter_context(store.objects.scratch()))
+            files = {table: found or [empty[table]] for table, found in files.items()}
+        if raw := needed & RAW_TABLES.keys():
+            define_raw(db, stack.enter_context(store.warehouse.extract(*reach.utc_window(), raw)))
+        catalog = store.catalog()
+        stored = _day_queries(db, store, catalog, files, reach) | _catalog_queries(
+            store, catalog, needed, reach
+        )
+        yield DuckTables(db, stored | views)
+
+
+@contextmanager
+def open_recent(
+    store: Store, start: datetime, end: datetime, names: Collection[str]
+) -> Iterator[DuckDBPyConnection]:
+    """`events`, `rejects` and the named views, all from a short window of naive UTC alone."""
+    modelled_here = {step: step_sql(step) for step in STEPS}
+    with (
+        open_tables(store, names, EVERYTHING, modelled_here) as tables,
+        store.warehouse.extract(start, end, RAW_TABLES) as extract,
     ):
-        rows = select_files(files, schema)
+        define_raw(tables.db, extract, between("coalesce(time, received_at)", start, end))
+        tables.db.execute("CREATE VIEW block_events AS FROM events")
+        tables.define(names, computed={*STEPS, *SMALL_VIEWS})
+        yield tables.db
+
+
+def define_raw(db: DuckDBPyConnection, extract: Extract, condition: str = "true") -> None:
+    """`events` and `rejects`."""
+    for table, files in (("events", extract.events), ("rejects", extract.rejects)):
+        rows = select_files(files, RAW_TABLES[table])
         if table in extract.pending:
             db.register(f"pending_{table}", extract.pending[table])
             rows += f" UNION ALL FROM pending_{table}"
         db.execute(f"CREATE VIEW {table} AS FROM ({rows}) WHERE {condition}")
 
 
-def define_views_for(
-    db: DuckDBPyConnection, query: str, objects: ObjectStore, catalog: Catalog, time_zones: Mapping[str, str]
-) -> None:
-    """Defines only what the query mentions, so that one on `events` starts at once."""
-    words = set(re.findall(r"\w+", query.lower()))
-    if words & {"show", "information_schema", "duckdb_tables", "duckdb_views", "duckdb_columns"}:
-        define(db, [*VIEWS, *_result_files(catalog)], objects, catalog, time_zones, lazy=True)
-    else:
-        # `visits` and `minutes` also make good column names.
-        aliases = re.findall(r"\bas\s+(\w+)", query.lower())
-        sources = re.findall(r"\b(?:from|join|describe|summarize|pivot)\W+(?:\w+\.)*(\w+)", query.lower())
-        define(db, words - (set(aliases) - set(sources)), objects, catalog, time_zones)
+def all_table_names(catalog: Catalog) -> list[str]:
+    return [*RAW_TABLES, *VIEWS, *map(result_table_name, _result_files(catalog))]
 
 
-def define(
-    db: DuckDBPyConnection,
-    names: Iterable[str],
-    objects: ObjectStore,
-    catalog: Catalog,
-    time_zones: Mapping[str, str],
-    *,
-    lazy: bool = False,
-    of_site: str = "true",
-) -> None:
-    """Adds the named tables and those behind them. Other names are ignored."""
-    needed = names_behind(names)
-    if "sites" in needed:
-        db.execute("CREATE TABLE sites (site VARCHAR, time_zone VARCHAR)")
-        for site, time_zone in time_zones.items():
-            db.execute(f"INSERT INTO sites VALUES ({literal(site)}, {literal(time_zone)})")
+def _names_behind(names: Iterable[str], views: Mapping[str, str]) -> set[str]:
+    needed, waiting = set(), list(names)
+    while waiting:
+        if (name := waiting.pop()) not in needed:
+            needed.add(name)
+            waiting += tables_read(views.get(name, ""))
+    return needed
+
+
+def _day_queries(
+    db: DuckDBPyConnection, store: Store, catalog: Catalog, files: DayFiles, reach: Reach
+) -> dict[str, str]:
+    queries = {table: f"FROM {read_files(paths)}" for table, paths in files.items()}
+    if totals := [table for table in TOTALS_TABLES if table in files]:
+        expired = store.expired_days() if catalog.kept_totals else set()
+        define_kept_days(db, verified(store.objects, catalog.kept_totals if expired else []), expired)
+        if expired:
+            queries |= {table: with_kept_rows(db, table, queries[table]) for table in totals}
+    return {
+        table: f"FROM ({rows}) WHERE {reach.of(table).condition(literal)}" for table, rows in queries.items()
+    }
+
+
+def _catalog_queries(store: Store, catalog: Catalog, needed: Collection[str], reach: Reach) -> dict[str, str]:
+    queries = {}
     if "imported_articles" in needed:
-        files = [objects.path(stored.name) for stored in intact(objects, catalog.articles)]
-        rows = select_files(files, ARTICLE_SCHEMA)
-        db.execute(f"CREATE VIEW imported_articles AS FROM ({rows}) WHERE {of_site}")
-    for saved, stored_files in _result_files(catalog).items():
+        queries["imported_articles"] = select_files(verified(store.objects, catalog.articles), ARTICLE_SCHEMA)
+    for saved, files in _result_files(catalog).items():
         if (name := result_table_name(saved)) in needed:
-            rows = _select_results(objects, saved, stored_files)
-            db.execute(f"CREATE VIEW {name} AS FROM ({rows}) WHERE {of_site}")
-    for name in VIEWS:
-        if name in needed:
-            db.execute(
-                f"CREATE {'VIEW' if lazy or name in LARGE_VIEWS else 'TABLE'} {name} AS {duckdb_sql(name)}"
-            )
+            queries[name] = _select_results(saved, verified(store.objects, files))
+    of_site = f"site = {literal(reach.site)}" if reach.site else "true"
+    return {name: f"FROM ({rows}) WHERE {of_site}" for name, rows in queries.items()}
 
 
 def _result_files(catalog: Catalog) -> dict[str, list[StoredFile]]:
@@ -85,8 +150,8 @@ def _result_files(catalog: Catalog) -> dict[str, list[StoredFile]]:
     return files
 
 
-def _select_results(objects: ObjectStore, saved: str, stored_files: list[StoredFile]) -> str:
-    if files := [objects.path(stored.name) for stored in intact(objects, stored_files)]:
+def _select_results(saved: str, files: list[Path]) -> str:
+    if files:
         return f"FROM {read_files(files, 'union_by_name = true')}"
-    columns = RESULT_COLUMNS.get(saved, {"site": "VARCHAR"})
+    columns = RESULT_COLUMNS[saved]
     return f"SELECT {', '.join(f'NULL::{kind} AS {name}' for name, kind in columns.items())} WHERE false"

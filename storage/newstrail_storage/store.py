@@ -1,17 +1,18 @@
 """A data folder or S3 prefix as a whole: the one door to events, articles and results."""
 
+from __future__ import annotations
+
 import time
 import uuid
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
-from duckdb import DuckDBPyConnection
 from msgspec.structs import replace
 
 from newstrail_core.errors import UserError
@@ -32,8 +33,9 @@ from newstrail_storage.catalog import (
     unlisted,
     write_catalog,
 )
-from newstrail_storage.duck import between, connect, literal
-from newstrail_storage.duck_tables import define, define_stored
+from newstrail_storage.days.day_store import EVERYTHING, DayStore, Reach
+from newstrail_storage.days.day_upkeep import follow_events, keep_expiring_totals
+from newstrail_storage.days.local_days import LocalDays
 from newstrail_storage.erased import ERASED, add_erasure, erasure_of, read_erased
 from newstrail_storage.local.local_warehouse import LocalWarehouse
 from newstrail_storage.local.manifest import MANIFEST
@@ -42,21 +44,26 @@ from newstrail_storage.objects import Folder, ObjectStore
 from newstrail_storage.results import Results
 from newstrail_storage.schemas import RECORD_SCHEMA, TIME, conform
 from newstrail_storage.stored_articles import ArticleCounts, upsert_articles
-from newstrail_storage.warehouse import Ledger, Removal, Warehouse
+from newstrail_storage.warehouse import Ledger, Removal
 
-PUBLIC_VIEWS = ("articles", "article_aliases", "visits")
+if TYPE_CHECKING:
+    from newstrail_storage.redshift.redshift_warehouse import RedshiftWarehouse
+
 STAGED_ROWS = 1 << 17
 
 
-def open_store(location: str | Path, settings: Settings | None = None, *, create: bool = False) -> "Store":
+def open_store(location: str | Path, settings: Settings | None = None, *, create: bool = False) -> Store:
     """Also finishes any erasure that was interrupted, or that a restored backup has not seen."""
     settings = settings or load_settings()
     if str(location).startswith("s3://"):
+        from newstrail_storage.redshift.platform import Platform
+        from newstrail_storage.redshift.redshift_days import RedshiftDays
         from newstrail_storage.redshift.redshift_warehouse import RedshiftWarehouse
         from newstrail_storage.s3 import S3Prefix
 
         prefix = S3Prefix(str(location))
-        store = Store(prefix, RedshiftWarehouse(prefix), settings)
+        platform = Platform(prefix)
+        store = Store(prefix, RedshiftWarehouse(platform), RedshiftDays(platform), settings)
     else:
         folder = Folder(Path(location))
         if create and not folder.path(CATALOG).exists():
@@ -66,15 +73,22 @@ def open_store(location: str | Path, settings: Settings | None = None, *, create
             raise UserError(
                 f"{location} holds no data yet: run `newstrail import` or `serve`, or set --data."
             )
-        store = Store(folder, LocalWarehouse(folder), settings)
+        store = Store(folder, LocalWarehouse(folder), LocalDays(folder, settings.days.scheduler), settings)
     store.apply_erasures()
     return store
 
 
 class Store:
-    def __init__(self, objects: ObjectStore, warehouse: Warehouse, settings: Settings) -> None:
+    def __init__(
+        self,
+        objects: ObjectStore,
+        warehouse: LocalWarehouse | RedshiftWarehouse,
+        days: DayStore,
+        settings: Settings,
+    ) -> None:
         self.objects = objects
         self.warehouse = warehouse
+        self.days = days
         self.settings = settings
 
     def catalog(self) -> Catalog:
@@ -92,25 +106,13 @@ class Store:
     def time_zones(self) -> dict[str, str]:
         return self.catalog().time_zones | {site.host: site.time_zone for site in self.settings.sites}
 
-    def query(self, sql: str) -> AbstractContextManager[pa.RecordBatchReader]:
-        return self.warehouse.query(sql, self.time_zones())
+    def query(self, sql: str, reach: Reach = EVERYTHING) -> AbstractContextManager[pa.RecordBatchReader]:
+        """A read-only query. A `reach` that its conditions imply anyway saves opening other files."""
+        if isinstance(self.warehouse, LocalWarehouse):
+            from newstrail_storage.user_queries import run_query
 
-    @contextmanager
-    def tables(
-        self, start: datetime, end: datetime, views: Iterable[str] = PUBLIC_VIEWS, site: str | None = None
-    ) -> Iterator[DuckDBPyConnection]:
-        """DuckDB with `events`, `rejects` and the views, over a window of naive UTC."""
-        of_site = f"site = {literal(site)}" if site else "true"
-        events = f"{between('time', start, end)} AND {of_site}"
-        rejects = f"{between('coalesce(time, received_at)', start, end)} AND coalesce({of_site}, true)"
-        with (
-            self.objects.reading(),
-            self.warehouse.extract(start, end) as extract,
-            connect(self.objects) as db,
-        ):
-            define_stored(db, extract, events, rejects)
-            define(db, views, self.objects, self.catalog(), self.time_zones(), of_site=of_site)
-            yield db
+            return run_query(self, sql, reach)
+        return self.warehouse.query(sql)
 
     def add_import(
         self,
@@ -243,9 +245,20 @@ class Store:
 
     def _before_expiry(self, before: date) -> None:
         """Called while the events of earlier UTC days are still there."""
+        keep_expiring_totals(self, before)
 
     def _events_changed(self) -> None:
         """Called, with no lock held, at the end of whatever adds or removes events."""
+        # Commands that run without the settings file must not build the days again in another zone.
+        if (time_zones := self.time_zones()) != self.catalog().time_zones:
+            with self._editing() as catalog:
+                catalog.time_zones |= time_zones
+        follow_events(self)
+
+    def expired_days(self) -> set[date]:
+        """The UTC days that lack expired events."""
+        before = self.catalog().expired_before
+        return {before - timedelta(back) for back in range(1, 4000)} if before else set()
 
     def check(self, *, repair: bool) -> list[str]:
         """The files whose checksum is wrong. `repair` gives them up."""
@@ -263,6 +276,7 @@ class Store:
         with self.objects.lock(WRITE_LOCK):
             spare = unlisted(self.objects, Catalog.FOLDERS, self.catalog().files())
         discard(self.objects, spare, wait=wait)
+        self.days.sweep(wait=wait)
         if isinstance(self.warehouse, LocalWarehouse):
             self.warehouse.sweep(wait=wait)
 

@@ -1,21 +1,37 @@
-"""The derived tables. Each is one file in `sql/`, in Redshift's dialect, which DuckDB gets in translation.
+"""The derived tables. Each is a file in `sql/` that Redshift and DuckDB both run as it is.
 
-They rest on `events`, `imported_articles`, `sites(site, time_zone)` and the tables in `RESULT_COLUMNS`.
+They rest on the day tables, `imported_articles`, `sites(site, time_zone)` and those in `RESULT_COLUMNS`.
 """
 
 import re
-from collections.abc import Iterable
-from functools import cache
-from importlib.resources import files
 
+from newstrail_core.sql_files import sql_file
+
+COUNTED_VIEWS = {
+    "counted_visits": "day_visits",
+    "counted_page_views": "day_page_views",
+    "counted_actions": "day_actions",
+    "reader_days": "day_readers",
+    "counted_visit_totals": "day_visit_totals",
+    "counted_page_totals": "day_page_totals",
+}
+"""A day table's rows that count: those of people, and of the day's counted origin."""
 VIEWS = (
-    *("minutes", "origin_days", "counted_minutes"),
+    *("origin_days", *COUNTED_VIEWS),
     *("sightings", "imported_pages", "page_articles", "article_aliases"),
-    *("tracked_articles", "article_facts", "articles"),
-    *("counted_events", "article_days", "visit_facts", "article_entities", "visits"),
+    *("tracked_articles", "article_facts", "articles", "article_days"),
+    *("latest_entities", "article_entities"),
+    *("corrected_leads", "visit_facts", "visits", "page_views", "actions"),
     *("article_stories", "segment_history", "visit_segments"),
 )
 """Each after those that it reads."""
+ARTICLE_FEATURES = frozenset(
+    {
+        *("depth", "lead_article_id", "lead_category", "columnist", "content_success"),
+        *("posting_duration", "article_age_hours", "person", "organization", "location"),
+    }
+)
+"""The columns of `visits` that `visit_facts` lacks."""
 
 _RUN = {"site": "VARCHAR", "period": "VARCHAR", "scope": "VARCHAR", "analyzed_at": "TIMESTAMP"}
 RESULT_COLUMNS = {
@@ -32,22 +48,14 @@ def result_table_name(saved: str) -> str:
     return f"{saved}_by_run" if saved in VIEWS else saved
 
 
-@cache
 def view_sql(name: str) -> str:
-    return (files(__package__) / "sql" / f"{name}.sql").read_text(encoding="utf-8")
+    """The view's query."""
+    if table := COUNTED_VIEWS.get(name):
+        made_by_people = "t.left_out IS NULL" if table in ("day_visits", "day_visit_totals") else "TRUE"
+        return sql_file("newstrail_storage", "counted").format(table=table, made_by_people=made_by_people)
+    return sql_file("newstrail_storage", name)
 
 
-@cache
-def duckdb_sql(name: str) -> str:
-    import sqlglot
-
-    return sqlglot.transpile(view_sql(name), read="redshift", write="duckdb", comments=False)[0]
-
-
-def names_behind(names: Iterable[str]) -> set[str]:
-    """The names, and all tables that the views among them read."""
-    needed = set(names)
-    for view in reversed(VIEWS):
-        if view in needed:
-            needed.update(re.findall(r"\b(?:FROM|JOIN) (\w+) AS\b", view_sql(view)))
-    return needed
+def tables_read(sql: str) -> list[str]:
+    """For the project's own SQL, in which every table has an alias."""
+    return re.findall(r"\b(?:FROM|JOIN) (\w+) AS\b", sql)

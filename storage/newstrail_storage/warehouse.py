@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -76,11 +76,10 @@ class Warehouse(Protocol):
     def load(self, files: Sequence[Path]) -> Ledger:
         """Adds Parquet files with `RECORD_SCHEMA`, all or nothing, less duplicates and erased visits."""
 
-    def query(self, sql: str, time_zones: Mapping[str, str]) -> AbstractContextManager[pa.RecordBatchReader]:
-        """A user's read-only query over all tables."""
-
-    def extract(self, start: datetime, end: datetime) -> AbstractContextManager[Extract]:
-        """The events and rejects from `start` up to `end`, which are naive UTC."""
+    def extract(
+        self, start: datetime, end: datetime, tables: Collection[str] = ("events", "rejects")
+    ) -> AbstractContextManager[Extract]:
+        """The rows of those tables from `start` up to `end`, which are naive UTC."""
 
     def sites(self) -> list[str]:
         """The sites that have events."""

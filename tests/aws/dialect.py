@@ -8,7 +8,7 @@ FUNCTIONS = {
     *("And", "Or", "Case", "If", "Cast", "Coalesce", "Nullif", "Count", "Max", "Min", "Sum"),
     *("Ceil", "Floor", "Length", "Lower", "SHA2"),
     *("ConvertTimezone", "Extract", "TimestampTrunc", "TsOrDsAdd", "TsOrDsDiff"),
-    *("DenseRank", "FirstValue", "RowNumber"),
+    *("DenseRank", "FirstValue", "Lead", "RowNumber"),
 }
 """sqlglot's names for the functions that are in Redshift's manual and keep their meaning in translation."""
 RESERVED = {
@@ -59,7 +59,7 @@ def _is_fractional(node):
 
 
 def _lacks_frame(window):
-    ranks = isinstance(window.this, (exp.RowNumber, exp.DenseRank))
+    ranks = isinstance(window.this, (exp.RowNumber, exp.DenseRank, exp.Lead))
     frame = window.args.get("spec")
     return not ranks and window.args.get("order") and not (frame and frame.text("kind").upper() == "ROWS")
 

@@ -63,7 +63,7 @@ def columns(names):
     [
         (f'SELECT {columns(EVENT_COLUMNS)} FROM events WHERE {OURS} ORDER BY "key"', 6 * VISITS),
         (f"SELECT {columns(REJECT_COLUMNS)} FROM rejects WHERE COALESCE({OURS}, TRUE) ORDER BY 1", 8),
-        (f"SELECT * FROM visit_facts WHERE {OURS} ORDER BY visit_id", VISITS),
+        (f"SELECT * FROM visits WHERE {OURS} ORDER BY visit_id", VISITS),
         (f"SELECT * FROM tracked_articles WHERE {OURS} ORDER BY article_id", 5),
     ],
     ids=["events", "rejects", "visits", "articles"],

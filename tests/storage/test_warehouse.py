@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from newstrail_core.errors import UserError
 from newstrail_core.records import encode_records
+from newstrail_storage.duck_tables import open_recent
 from newstrail_storage.local.spool import SpoolWriter, list_segments
 from newstrail_storage.store import open_store
 from tests.storage.records import SITE, add, balanced_ledger, event_ids, ids_of, ms, rows, spool, view
@@ -76,7 +77,7 @@ def test_small_files_are_merged(store):
 
 def test_a_running_query_keeps_its_files(store):
     add(store, view())
-    with store.tables(datetime(2026, 3, 1), datetime(2026, 4, 1), views=()) as db:
+    with open_recent(store, datetime(2026, 3, 1), datetime(2026, 4, 1), names=()) as db:
         add(store, view())
         assert db.sql("SELECT count(event_id) FROM events").fetchall() == [(1,)]
     store.warehouse.compact()

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from newstrail_core.errors import UserError
 from newstrail_core.settings.aws_settings import AwsSettings
 from newstrail_core.settings.collector_settings import CollectorSettings
+from newstrail_core.settings.day_settings import DaySettings
 from newstrail_core.settings.diversity_settings import DiversitySettings
 from newstrail_core.settings.import_settings import ImportSettings
 from newstrail_core.settings.model_settings import ModelSettings
@@ -33,6 +34,7 @@ class Retention(Section, frozen=True):
 class Settings(Section, frozen=True):
     sites: tuple[Site, ...] = ()
     retention: Retention = Retention()
+    days: DaySettings = DaySettings()
     collector: CollectorSettings = CollectorSettings()
     referrals: ReferralSettings = ReferralSettings()
     imports: ImportSettings = msgspec.field(default=ImportSettings(), name="import")

@@ -1,21 +1,20 @@
 """The warehouse of one machine. Readers take no part in writers' locks: they follow the manifest."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import date, datetime
 from pathlib import Path
 
-import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 from msgspec.structs import replace
 
 from newstrail_core.errors import UserError
-from newstrail_storage.catalog import WRITE_LOCK, Catalog, discard, is_intact, read_catalog, unlisted
+from newstrail_storage.catalog import WRITE_LOCK, Catalog, discard, is_intact, unlisted
 from newstrail_storage.duck import connect, count, is_erased, literal
-from newstrail_storage.duck_tables import define_stored, define_views_for
+from newstrail_storage.duck_tables import define_raw
 from newstrail_storage.erased import Erased, read_erased
 from newstrail_storage.local import spool
 from newstrail_storage.local.local_loading import parse_segments, sift, store_partitions
@@ -48,22 +47,10 @@ class LocalWarehouse:
             if merge_small_parts(db, self._folder, manifest):
                 write_manifest(self._folder, manifest)
 
-    @contextmanager
-    def query(self, sql: str, time_zones: Mapping[str, str]) -> Iterator[pa.RecordBatchReader]:
-        with snapshot(self._folder) as extract, connect(self._folder) as db:
-            try:
-                define_stored(db, extract)
-                define_views_for(db, sql, self._folder, read_catalog(self._folder), time_zones)
-                if (answer := db.sql(sql)) is None:
-                    raise UserError("That statement returns no rows: give a query, such as SELECT.")
-                yield answer.to_arrow_reader(50_000)
-            except duckdb.Error as error:
-                raise UserError(
-                    f"The query failed: {' '.join(str(error).split('LINE')[0].split())}"
-                ) from None
-
-    def extract(self, start: datetime, end: datetime) -> AbstractContextManager[Extract]:
-        return snapshot(self._folder, start.date(), end.date())
+    def extract(
+        self, start: datetime, end: datetime, tables: Collection[str] = TABLES
+    ) -> AbstractContextManager[Extract]:
+        return snapshot(self._folder, start.date(), end.date(), tables)
 
     def sites(self) -> list[str]:
         manifest, pending = read_state(self._folder)
@@ -83,8 +70,9 @@ class LocalWarehouse:
 
     def visits_of(self, reader_id: str) -> list[str]:
         visits = (f"SELECT visit_id FROM {table} WHERE reader_id = {literal(reader_id)}" for table in TABLES)
-        with self.query(" UNION ".join(visits), {}) as batches:
-            return sorted(filter(None, batches.read_all()["visit_id"].to_pylist()))
+        with snapshot(self._folder) as extract, connect(self._folder) as db:
+            define_raw(db, extract)
+            return sorted(visit for (visit,) in db.execute(" UNION ".join(visits)).fetchall() if visit)
 
     def erase(self, erased: Erased, *, dry_run: bool) -> Removal:
         if dry_run:
@@ -164,7 +152,7 @@ class LocalWarehouse:
 
     def _count(self, condition: str) -> Removal:
         with snapshot(self._folder) as extract, connect(self._folder) as db:
-            define_stored(db, extract)
+            define_raw(db, extract)
             return Removal({table: count(db, f"{table} WHERE {condition}") for table in TABLES})
 
 

@@ -1,6 +1,6 @@
 """A consistent view of every acknowledged event: the manifest's files, and what is new in the spool."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import date
 
@@ -30,13 +30,15 @@ def read_state(folder: Folder) -> tuple[Manifest, Sifted]:
 
 
 @contextmanager
-def snapshot(folder: Folder, first: date = date.min, last: date = date.max) -> Iterator[Extract]:
+def snapshot(
+    folder: Folder, first: date = date.min, last: date = date.max, tables: Collection[str] = TABLES
+) -> Iterator[Extract]:
     """The files stay in place until the block ends."""
     with folder.reading():
         manifest, sifted = read_state(folder)
         files, pending = {}, {}
         for table in TABLES:
-            files[table] = verified(folder, manifest.select(table, first, last))
+            files[table] = verified(folder, manifest.select(table, first, last) if table in tables else [])
             if new := [rows for partition, rows in sifted.partitions.items() if partition.table == table]:
                 pending[str(table)] = pa.concat_tables(new)
         yield Extract(files["events"], files["rejects"], pending)

@@ -34,9 +34,12 @@ class Database:
 
     def run(self, *statements: str) -> list[dict[str, Any]]:
         """Up to 40 statements as one transaction. Returns Redshift's account of each."""
+        return _wait_for(self.start(*statements))["SubStatements"]
+
+    def start(self, *statements: str) -> str:
+        """Like `run`, without waiting. Returns the transaction's id."""
         with explained(f"The Redshift workgroup {self._target['WorkgroupName']}"):
-            queued = client("redshift-data").batch_execute_statement(Sqls=statements, **self._target)
-        return _wait_for(queued["Id"])["SubStatements"]
+            return client("redshift-data").batch_execute_statement(Sqls=statements, **self._target)["Id"]
 
     def rows(self, *statements: str) -> list[Row]:
         """The result of the transaction's last statement."""

@@ -11,7 +11,7 @@ from newstrail_storage.redshift.arrow import PARQUET, column_kinds, read_in_part
 from newstrail_storage.redshift.data_api import identifier, literal
 from newstrail_storage.redshift.platform import Platform
 from newstrail_storage.redshift.redshift_loading import copy_source
-from newstrail_storage.redshift.schema import STORED_FILE, define_columns, set_time_zones
+from newstrail_storage.redshift.schema import STORED_FILE, add_missing_columns, define_columns, set_time_zones
 from newstrail_storage.views import result_table_name
 
 MIRROR_LOCK = "mirror"
@@ -68,15 +68,11 @@ def _make_room(platform: Platform, target: str, added: list[str]) -> dict[str, s
     needed: dict[str, str] = {}
     for name in added:
         needed |= column_kinds(pq.read_schema(platform.data.path(name)))
-    *_, empty = platform.writer.run(
-        f"CREATE TABLE IF NOT EXISTS {target} ({define_columns(needed | {STORED_FILE: 'VARCHAR'})})",
-        f"SELECT * FROM {target} LIMIT 0",
-    )
-    present = column_kinds(result_batches(empty).schema)
-    missing = {name: kind for name, kind in needed.items() if name not in present}
-    for name, kind in missing.items():
-        platform.writer.run(f"ALTER TABLE {target} ADD COLUMN {define_columns({name: kind})}")
-    return present | missing
+    needed[STORED_FILE] = "VARCHAR"
+    platform.writer.run(f"CREATE TABLE IF NOT EXISTS {target} ({define_columns(needed)})")
+    add_missing_columns(platform.writer, target, needed)
+    [empty] = platform.writer.run(f"SELECT * FROM {target} LIMIT 0")
+    return column_kinds(result_batches(empty).schema)
 
 
 def _rows(platform: Platform, names: list[str]) -> Iterator[pa.Table]:

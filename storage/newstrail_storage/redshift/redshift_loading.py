@@ -156,6 +156,7 @@ def _add_first_received() -> list[str]:
     """The first received wins, in whatever order files arrive; but a reject never blocks an event."""
     recent = f'events."time" >= (SELECT DATEADD(day, -{RESEND_DAYS}, MIN(i."time")) FROM incoming AS i)'
     in_events = f'events."key" = firsts."key" AND {recent}'
+    events, rejects = map(column_list, TABLES.values())
     in_rejects = 'rejects."key" = firsts."key"'
     return [
         """CREATE TEMP TABLE firsts DISTKEY("key") AS SELECT i.* FROM incoming AS i
@@ -167,6 +168,6 @@ def _add_first_received() -> list[str]:
         f"DELETE FROM rejects USING firsts WHERE {in_rejects} AND firsts.received_at < rejects.received_at",
         f"DELETE FROM firsts USING events WHERE {in_events}",
         f"DELETE FROM firsts USING rejects WHERE {in_rejects} AND firsts.reason IS NOT NULL",
-        f"INSERT INTO events SELECT {column_list(TABLES['events'])} FROM firsts WHERE reason IS NULL",
-        f"INSERT INTO rejects SELECT {column_list(TABLES['rejects'])} FROM firsts WHERE reason IS NOT NULL",
+        f"INSERT INTO events ({events}) SELECT {events} FROM firsts WHERE reason IS NULL",
+        f"INSERT INTO rejects ({rejects}) SELECT {rejects} FROM firsts WHERE reason IS NOT NULL",
     ]

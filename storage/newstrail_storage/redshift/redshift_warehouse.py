@@ -1,8 +1,7 @@
 """The `Warehouse` on AWS: Redshift Serverless, with the archive behind it."""
 
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
@@ -21,7 +20,7 @@ from newstrail_storage.redshift.platform import Platform
 from newstrail_storage.redshift.publishing import mirror_catalog
 from newstrail_storage.redshift.redshift_loading import EVENTS_LOCK, LOCK_TABLES, is_erased
 from newstrail_storage.redshift.schema import TABLES, column_list, record_columns
-from newstrail_storage.s3 import S3Prefix
+from newstrail_storage.redshift.unloading import unloaded
 from newstrail_storage.warehouse import Extract, Ledger, Removal, Status
 
 DATED = {"events": '"time"', "rejects": 'COALESCE("time", received_at)'}
@@ -35,8 +34,8 @@ ONLY_EXPIRE = [
 
 
 class RedshiftWarehouse:
-    def __init__(self, objects: S3Prefix) -> None:
-        self._platform = Platform(objects)
+    def __init__(self, platform: Platform) -> None:
+        self._platform = platform
 
     def load(self, files: Sequence[Path]) -> Ledger:
         platform = self._platform
@@ -50,7 +49,7 @@ class RedshiftWarehouse:
                 )
 
     @contextmanager
-    def query(self, sql: str, time_zones: Mapping[str, str]) -> Iterator[pa.RecordBatchReader]:
+    def query(self, sql: str) -> Iterator[pa.RecordBatchReader]:
         """As the user who can only read. Time zones are those of the deployed settings."""
         (statement,) = self._platform.reader.run(sql)
         if not statement.get("HasResultSet"):
@@ -58,17 +57,10 @@ class RedshiftWarehouse:
         yield result_batches(statement)
 
     @contextmanager
-    def extract(self, start: datetime, end: datetime) -> Iterator[Extract]:
-        platform = self._platform
-        redshift_loading.load_pending(platform)
-        with platform.data.scratch() as scratch:
-            with platform.exchange() as folder:
-                platform.writer.run(*(self._unload(table, start, end, folder) for table in TABLES))
-                names = platform.transit.names(folder)
-                files = [scratch / name.removeprefix(f"{folder}/") for name in names]
-                with ThreadPoolExecutor(4) as pool:
-                    list(pool.map(platform.transit.download, names, files))
-            yield Extract(sorted(scratch.glob("events/*")), sorted(scratch.glob("rejects/*")))
+    def extract(self, start: datetime, end: datetime, tables: Collection[str] = TABLES) -> Iterator[Extract]:
+        redshift_loading.load_pending(self._platform)
+        with unloaded(self._platform, {table: _rows_between(table, start, end) for table in tables}) as files:
+            yield Extract(files.get("events", []), files.get("rejects", []))
 
     def sites(self) -> list[str]:
         return sorted(site for (site,) in self._platform.reader.rows("SELECT DISTINCT site FROM events"))
@@ -134,11 +126,10 @@ class RedshiftWarehouse:
         deletes = zip(conditions, done[-len(conditions) :], strict=True)
         return {table: statement["ResultRows"] for table, statement in deletes}
 
-    def _unload(self, table: str, start: datetime, end: datetime, folder: str) -> str:
-        window = f"{DATED[table]} >= {_timestamp(start)} AND {DATED[table]} < {_timestamp(end)}"
-        query = f"SELECT {column_list(TABLES[table])} FROM {table} WHERE {window}"
-        target = self._platform.transit.url(f"{folder}/{table}/")
-        return f"UNLOAD ({literal(query)}) TO {literal(target)} IAM_ROLE default {PARQUET} MAXFILESIZE 256 MB"
+
+def _rows_between(table: str, start: datetime, end: datetime) -> str:
+    window = f"{DATED[table]} >= {_timestamp(start)} AND {DATED[table]} < {_timestamp(end)}"
+    return f"SELECT {column_list(TABLES[table])} FROM {table} WHERE {window}"
 
 
 def _timestamp(moment: date) -> str:

@@ -7,7 +7,8 @@ import msgspec
 
 from newstrail_core.deployment import READER, WRITER
 from newstrail_core.records import EVENT_COLUMNS, INTEGER_COLUMNS, REJECT_COLUMNS, TIME_COLUMNS
-from newstrail_storage.redshift.data_api import Database, identifier, literal
+from newstrail_storage.redshift.data_api import Database, identifier, literal, pages
+from newstrail_storage.redshift.day_statements import day_table_statements
 from newstrail_storage.views import RESULT_COLUMNS, VIEWS, result_table_name, view_sql
 
 SHORT_BYTES, LONG_BYTES, MOST_BYTES = 1024, 8192, 65_535
@@ -24,6 +25,8 @@ ARTICLE_COLUMNS = (
     | {"published_at": "TIMESTAMP", "access": "VARCHAR", "teaser": "BOOLEAN"}
     | dict.fromkeys((*LABEL_COLUMNS, "same_as"), "VARCHAR")
 )
+FORMAT_1_VIEWS = ("counted_events", "counted_minutes", "minutes")
+"""An older deployment has these too, and they rest on views that are made anew."""
 STORED_FILE = "stored_file"
 """In each table that mirrors the catalog: the file that the row came from."""
 
@@ -72,7 +75,7 @@ def mirrored_tables() -> dict[str, dict[str, str]]:
 
 
 def create_schema(writer: Database, time_zones: Mapping[str, str]) -> None:
-    """Safe to repeat: tables are kept, and views are made anew."""
+    """Safe to repeat: tables are kept and gain new columns, and views are made anew."""
     others = mirrored_tables() | {
         "sites": {"site": "VARCHAR", "time_zone": "VARCHAR"},
         "ledger": {"load_id": "VARCHAR", "fate": "VARCHAR", "records": "BIGINT"},
@@ -88,10 +91,21 @@ def create_schema(writer: Database, time_zones: Mapping[str, str]) -> None:
         *(f"CREATE TABLE IF NOT EXISTS {name} ({define_columns(kinds)})" for name, kinds in others.items()),
         *set_time_zones(time_zones),
     )
-    writer.run(
-        f"DROP VIEW IF EXISTS {', '.join(reversed(VIEWS))}",
-        *(f"CREATE VIEW {name} AS\n{view_sql(name)}" for name in VIEWS),
-    )
+    for name, kinds in ({name: record_columns(columns) for name, columns in TABLES.items()} | others).items():
+        add_missing_columns(writer, name, kinds)
+    drop_views = f"DROP VIEW IF EXISTS {', '.join([*reversed(VIEWS), *FORMAT_1_VIEWS])}"
+    if day_tables := day_table_statements(writer):
+        writer.run(drop_views, *day_tables)
+    writer.run(drop_views, *(f"CREATE VIEW {name} AS\n{view_sql(name)}" for name in VIEWS))
+
+
+def add_missing_columns(writer: Database, table: str, kinds: Mapping[str, str]) -> None:
+    """Older rows get null in them. Redshift adds one column in a statement."""
+    [empty] = writer.run(f"SELECT * FROM {table} LIMIT 0")
+    present = {column["name"] for columns, _ in pages(empty) for column in columns}
+    for name, kind in kinds.items():
+        if name not in present:
+            writer.run(f"ALTER TABLE {table} ADD COLUMN {define_columns({name: kind})}")
 
 
 def set_time_zones(time_zones: Mapping[str, str]) -> list[str]:

@@ -12,7 +12,8 @@ SELECT
     COALESCE(i.access, t.access) AS access,
     i.article_id IS NOT NULL AS imported,
     COALESCE(t.visits, 0) AS visits,
-    (i.article_id IS NOT NULL OR t.visits >= 5) AS reportable
+    (i.article_id IS NOT NULL OR t.visits >= 5) AS reportable,
+    (COALESCE(i.category, t.category) IS NULL AND t.section IS NOT NULL) AS category_from_url
 FROM imported_articles AS i
 FULL JOIN tracked_articles AS t ON t.site = i.site AND t.article_id = i.article_id
 WHERE i.same_as IS NULL

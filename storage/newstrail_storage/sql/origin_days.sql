@@ -10,7 +10,8 @@ SELECT
         ORDER BY CASE WHEN d.origin = 'tracker' THEN 2 * d.page_views + 0.5 ELSE d.page_views END DESC, d.origin
     ) = 1 AS counted
 FROM (
-    SELECT m.site, CAST(m.local_minute AS DATE) AS "day", m.origin, CAST(SUM(m.page_views) AS BIGINT) AS page_views
-    FROM minutes AS m
+    SELECT t.site, t."day", t.origin, CAST(SUM(t.page_views) AS BIGINT) AS page_views
+    FROM day_visit_totals AS t
+    WHERE t.left_out IS NULL
     GROUP BY 1, 2, 3
 ) AS d

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from newstrail.job.analysis_run import Run
-from newstrail.job.extract import Scope, extract
+from newstrail.job.period_tables import PERIOD_TABLES, open_period
+from newstrail.job.scope import Scope
 from newstrail.job.stage import Skipped
 from newstrail.job.stages import quality_stage, readership_stage, traffic_stage
 from newstrail_core.periods import Period
@@ -24,7 +25,9 @@ def running(tmp_path):
         site, period, scope = Site(SITE, time_zone), Period.parse("2026-03"), scope or Scope()
         store = open_store(tmp_path, Settings(sites=(site,)), create=True)
         add(store, *records)
-        with extract(store, site, period, scope) as db:
+        with open_period(store, site, period, scope) as tables:
+            tables.provide(PERIOD_TABLES)
+            db = tables.db
             yield Run(site, period, scope.name, store.settings, db, [], store.objects, None)
 
     return start

@@ -3,6 +3,7 @@
 import pytest
 import sqlglot
 
+from newstrail_storage.days.day_tables import STEPS, step_sql
 from newstrail_storage.redshift.arrow import column_kinds
 from newstrail_storage.redshift.data_api import literal
 from newstrail_storage.redshift.schema import ARTICLE_COLUMNS, record_columns
@@ -14,6 +15,11 @@ from tests.aws.dialect import objections
 @pytest.mark.parametrize("view", VIEWS)
 def test_redshift_would_take_the_view(view):
     assert objections(view_sql(view)) == []
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_redshift_would_take_the_step(step):
+    assert objections(step_sql(step)) == []
 
 
 @pytest.mark.parametrize(

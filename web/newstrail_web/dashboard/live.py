@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from duckdb import DuckDBPyConnection
 
+from newstrail_storage.duck_tables import open_recent
 from newstrail_storage.store import Store
 from newstrail_storage.warehouse import Status
 
@@ -41,7 +42,7 @@ def read_live(store: Store, site: str | None, now: datetime) -> Live:
     status = store.warehouse.status()
     start = now - (timedelta(days=1) if _is_empty(status) else timedelta(minutes=MINUTES))
     # A reader's clock is corrected, but may still run a little ahead of this one.
-    with store.tables(start, now + timedelta(minutes=1), ("page_articles", "article_facts")) as db:
+    with open_recent(store, start, now + timedelta(minutes=1), ("page_articles", "article_facts")) as db:
         db.execute(
             """CREATE TABLE recent AS
                SELECT site, visit_id, reader_id, type, page, article_id, source,

@@ -1,9 +1,9 @@
-from importlib import import_module
-
 import pyarrow as pa
 import pytest
 
-from newstrail.job.extract import Scope, extract
+from newstrail.job.period_tables import PERIOD_TABLES, open_period
+from newstrail.job.scope import Scope
+from newstrail.job.stages import STAGES
 from newstrail_core.errors import UserError
 from newstrail_core.periods import Period
 from newstrail_core.settings import Settings, Site
@@ -33,17 +33,17 @@ def store(tmp_path):
 
 
 def extracted(store, scope=None, period="2026-03"):
-    with extract(store, ISTANBUL, Period.parse(period), scope or Scope()) as db:
+    with open_period(store, ISTANBUL, Period.parse(period), scope or Scope()) as tables:
+        tables.provide(PERIOD_TABLES)
+        db, events = tables.db, "SELECT visit_id FROM page_views UNION ALL SELECT visit_id FROM actions"
         return {
             "visits": db.sql("SELECT visit_id, depth FROM visits ORDER BY 1").fetchall(),
-            "events": db.sql("SELECT visit_id, count(*) FROM events GROUP BY 1 ORDER BY 1").fetchall(),
+            "events": db.sql(f"SELECT visit_id, count(*) FROM ({events}) GROUP BY 1 ORDER BY 1").fetchall(),
             "articles": db.sql("SELECT article_id FROM articles").fetchall(),
         }
 
 
-@pytest.mark.parametrize("bucket_events", [2, 1000])
-def test_a_visit_belongs_whole_to_the_local_month_that_it_began_in(store, monkeypatch, bucket_events):
-    monkeypatch.setattr(import_module("newstrail.job.extract"), "BUCKET_EVENTS", bucket_events)
+def test_a_visit_belongs_whole_to_the_local_month_that_it_began_in(store):
     assert extracted(store) == {
         "visits": [("late", 2), ("tweet", 1)],
         "events": [("late", 2), ("tweet", 2)],
@@ -60,7 +60,14 @@ def test_a_scope_narrows_visits_and_events(store, scope, visit):
 
 
 def test_an_empty_period_names_the_days_that_have_data(store):
-    with pytest.raises(UserError, match="between 2026-02-28 and 2026-03-31"):
+    with pytest.raises(UserError, match="between 2026-02-28 and 2026-04-01"):
         extracted(store, period="2025-01")
     with pytest.raises(UserError, match="source=o'brien"):
         extracted(store, Scope(source="o'brien"))
+
+
+def test_each_stage_needs_only_what_the_period_or_an_earlier_stage_gives():
+    known = set(PERIOD_TABLES)
+    for stage in STAGES:
+        assert set(stage.needs) <= known, stage.name
+        known.update(stage.produces)

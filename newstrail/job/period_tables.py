@@ -1,0 +1,107 @@
+"""The tables that stages may need: the store's own, limited to one site, period and scope, and a few more.
+
+visits, page_views, actions   of the visits that began in the period and scope; see docs/tables.md
+articles                      those published, read or recommended in the period; `was_read` says which
+article_aliases               resolves the ids and pages in `items` and `item`
+origin_days                   the origin that each local day counts
+site_hours, left_out_visits, reject_counts   of the whole site, whatever the scope
+"""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from newstrail.job.analysis_run import stage_sql
+from newstrail.job.scope import Scope
+from newstrail_core.errors import UserError
+from newstrail_core.periods import Period
+from newstrail_core.settings import Site
+from newstrail_storage.days.day_store import Reach
+from newstrail_storage.duck import between, count, literal, read_files
+from newstrail_storage.duck_tables import SMALL_VIEWS, DuckTables, open_tables
+from newstrail_storage.store import Store
+from newstrail_storage.views import view_sql
+
+PERIOD_TABLES = (
+    *("visits", "page_views", "actions", "articles", "article_aliases", "origin_days"),
+    *("site_hours", "left_out_visits", "reject_counts"),
+)
+_NO_ENTITIES = "SELECT '' AS article_id, '' AS person, '' AS organization, '' AS location WHERE false"
+
+
+class PeriodTables:
+    """Defines each table when a stage first needs it, so that `visits` has the entities found before."""
+
+    def __init__(self, tables: DuckTables, scratch: Path) -> None:
+        self.db = tables.db
+        self._tables = tables
+        self._visits = scratch / "visits.parquet"
+
+    def provide(self, names: Collection[str]) -> None:
+        if "visits" in names and not self._visits.exists():
+            # Stages read it many times, and a file is a tenth of its size in memory.
+            self._define(["joined_visits"])
+            self.db.execute(f"COPY joined_visits TO {literal(self._visits)} (COMPRESSION lz4)")
+            self.db.execute(f"CREATE VIEW visits AS FROM {read_files([self._visits])}")
+        self._define([name for name in names if name in PERIOD_TABLES and name != "visits"])
+
+    def count_visits(self, table: str = "counted_visits") -> int:
+        self._define([table])
+        return count(self.db, table)
+
+    def _define(self, names: Collection[str]) -> None:
+        self._tables.define(names, computed={*SMALL_VIEWS, "articles"})
+
+
+@contextmanager
+def open_period(store: Store, site: Site, period: Period, scope: Scope) -> Iterator[PeriodTables]:
+    """Refuses a period with no visits."""
+    reach = Reach(site.host, period.first_day, period.last_day)
+    views = _period_views(site, period, scope)
+    with open_tables(store, PERIOD_TABLES, reach, views) as opened, store.objects.scratch() as scratch:
+        tables = PeriodTables(opened, scratch)
+        if not tables.count_visits():
+            raise UserError(_why_empty(store, site, period, scope, tables))
+        with store.query(_reject_counts(site, period), reach) as answer:
+            opened.db.from_arrow(answer.read_all()).create("reject_counts")
+        yield tables
+
+
+def _period_views(site: Site, period: Period, scope: Scope) -> dict[str, str]:
+    start, end = period.bounds(site.time_zone)
+    in_period = f"day BETWEEN {literal(period.first_day)} AND {literal(period.last_day)}"
+    published = between("published_at", start, end)
+    scoped = ("counted_visits", "counted_page_views", "counted_actions")
+    return {name: f"FROM ({view_sql(name)}) WHERE {scope.condition}" for name in scoped} | {
+        "joined_visits": view_sql("visits"),
+        "articles": stage_sql(
+            "period_articles", articles=view_sql("articles"), published_in_period=published
+        ),
+        "article_entities": _NO_ENTITIES,  # unless their stage has saved some
+        "latest_entities": f"SELECT {literal(site.host)} AS site, * FROM article_entities AS n",
+        "site_hours": stage_sql("site_hours", start=literal(start), end=literal(end)),
+        "left_out_visits": stage_sql("left_out_visits", in_period=in_period),
+    }
+
+
+def _reject_counts(site: Site, period: Period) -> str:
+    """In SQL that both warehouses run, so that no reject is downloaded."""
+    start, end = period.bounds(site.time_zone)
+    return f"""
+        SELECT r.reason, COUNT(*) AS events FROM rejects AS r
+        WHERE COALESCE(r.site = {literal(site.host)}, TRUE)
+            AND {between('COALESCE(r."time", r.received_at)', start, end)}
+        GROUP BY 1
+    """
+
+
+def _why_empty(store: Store, site: Site, period: Period, scope: Scope, tables: PeriodTables) -> str:
+    nothing = f"{site.host} has no visits in {period.name}"
+    if scope.name != "all" and tables.count_visits("day_visits"):
+        return f"{nothing} with {scope.name}: choose a channel or source that the report lists."
+    days = f'SELECT MIN(v."day"), MAX(v."day") FROM visits AS v WHERE v.site = {literal(site.host)}'
+    with store.query(days) as answer:
+        first, last = (column[0].as_py() for column in answer.read_all().columns)
+    if first is None:
+        return f"{nothing}, or at any time: collect or import events for it, or choose another --site."
+    return f"{nothing}: choose a period between {first} and {last}."

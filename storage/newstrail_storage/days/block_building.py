@@ -1,0 +1,81 @@
+"""Builds one block of days with DuckDB. Blocks need nothing from each other, so any machine can build one."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from newstrail_core.periods import day_bounds
+from newstrail_storage.days.day_tables import DAY_TABLES, STEPS, build_statements, step_sql
+from newstrail_storage.duck import between, connect_in, count, literal, select_files, write_parquet
+from newstrail_storage.schemas import EVENT_SCHEMA
+
+
+@dataclass(frozen=True)
+class BlockTask:
+    """The visits of one site that began from `first` to `last`, and have no event after the day `ends`."""
+
+    site: str
+    time_zone: str
+    first: date
+    last: date
+    ends: date
+    events: list[Path]
+    crossings: pa.Table
+    """The `origin`, `visit_id` and first `day` of the visits that cross one of the block's midnights."""
+
+
+def build_block(task: BlockTask, folder: Path) -> dict[str, Path]:
+    """Writes each day table into the folder. A block with no visits has no files."""
+    start, end = day_bounds(task.first, task.last, task.time_zone)
+    _, latest = day_bounds(task.first, task.ends, task.time_zone)
+    with connect_in(folder) as db:
+        define_sites(db, {task.site: task.time_zone})
+        db.register("crossings", task.crossings)
+        db.execute(f"""
+            CREATE TEMP TABLE block_events AS
+            SELECT {_columns_read()} FROM ({select_files(task.events, EVENT_SCHEMA)})
+            LEFT JOIN crossings USING (origin, visit_id)
+            WHERE site = {literal(task.site)} AND {between("time", start, latest)} AND coalesce(
+                day BETWEEN {literal(task.first)} AND {literal(task.last)}, {between("time", start, end)}
+            )
+        """)
+        db.execute(";".join(build_statements()))
+        return _write_tables(db, folder) if count(db, "day_visits") else {}
+
+
+def empty_day_files(folder: Path) -> dict[str, Path]:
+    """The day tables with their columns and no rows."""
+    with connect_in(folder) as db:
+        define_sites(db, {})
+        db.execute(f"CREATE VIEW block_events AS {select_files([], EVENT_SCHEMA)}")
+        db.execute(";".join(build_statements()))
+        return _write_tables(db, folder)
+
+
+def define_sites(db: DuckDBPyConnection, time_zones: Mapping[str, str]) -> None:
+    """`sites`, and the one function of Redshift's that the shared SQL needs and DuckDB lacks."""
+    rows = (
+        f"INSERT INTO sites VALUES ({literal(site)}, {literal(zone)});" for site, zone in time_zones.items()
+    )
+    db.execute(f"""
+        CREATE MACRO convert_timezone(given, wanted, moment) AS timezone(wanted, timezone(given, moment));
+        CREATE TABLE sites (site VARCHAR, time_zone VARCHAR);
+        {"".join(rows)}
+    """)
+
+
+def _write_tables(db: DuckDBPyConnection, folder: Path) -> dict[str, Path]:
+    files = {table: folder / f"{table}.parquet" for table in DAY_TABLES}
+    for table, file in files.items():
+        write_parquet(db, f"FROM {table}", file)
+    return files
+
+
+def _columns_read() -> str:
+    words = set(re.findall(r"\w+", "".join(map(step_sql, STEPS))))
+    return ", ".join(f'"{name}"' for name in EVENT_SCHEMA.names if name in words)

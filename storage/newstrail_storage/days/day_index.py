@@ -1,0 +1,64 @@
+"""The index of a folder's modelled days. It can be rebuilt, so a damaged or outdated one counts as empty."""
+
+import zlib
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from newstrail_storage.catalog import StoredFile
+from newstrail_storage.days.day_tables import model_version
+from newstrail_storage.objects import ObjectStore
+
+DAYS = "days"
+INDEX = f"{DAYS}/index"
+
+
+class Source(NamedTuple):
+    """A file of events, or a day's events that are still in the spool."""
+
+    utc_day: date
+    rows: int
+
+
+class Block(Struct, frozen=True):
+    """The visits that began on some local days. Quiet days share a block, so that its files are not tiny."""
+
+    first: date
+    last: date
+    ends: date
+    """The last day on which one of its visits has an event."""
+    files: dict[str, StoredFile]
+
+
+class SiteDays(Struct):
+    """A site's blocks, and what they were built from."""
+
+    time_zone: str
+    removed: int = 0
+    """The ledger's count of events that were removed, for any reason."""
+    sources: dict[str, Source] = {}
+    blocks: list[Block] = []
+
+
+DayIndex = dict[str, SiteDays]
+
+
+def read_day_index(objects: ObjectStore) -> DayIndex:
+    seal, _, content = (objects.read(INDEX) or b"").partition(b"\n")
+    return msgspec.json.decode(content, type=DayIndex) if seal == _seal(content) else {}
+
+
+def write_day_index(objects: ObjectStore, index: DayIndex) -> None:
+    content = msgspec.json.encode(index)
+    objects.write(INDEX, b"%s\n%s" % (_seal(content), content))
+
+
+def listed_files(index: DayIndex) -> Iterator[StoredFile]:
+    return (file for days in index.values() for block in days.blocks for file in block.files.values())
+
+
+def _seal(content: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(content, model_version())
