@@ -25,6 +25,15 @@ NAMES = {
     | {"ip-address.invalid": "A bare IP address"},
     "reader_status": {"subscriber": "Subscribers"},
     "device": {},
+    "measure": {
+        "calibration_topic": "Calibration (topic)",
+        "calibration_complexity": "Calibration (complexity)",
+        "fragmentation": "Fragmentation (RADio)",
+        "representation_reflective": "Representation (reflective)",
+        "representation_equal": "Representation (equal)",
+        "representation_inverse": "Representation (inverse)",
+        "alternative_voices": "Alternative Voices",
+    },
     "field": {"published_at": "Publication date"},
     "reason": {
         "bot": "Bots and crawlers",

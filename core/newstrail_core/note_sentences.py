@@ -7,6 +7,85 @@ SENTENCES = {
     "no_article_words": "No article has a title or a text: add them with `newstrail import articles`.",
     "model_unavailable": "{cause}",
     "no_widely_read_article": "No article was read by {fewest} people or more, the fewest that are reported.",
+    # Fragmentation
+    "widgets_left_out": "Only the {scored} most shown of {widgets:,} widgets are scored.",
+    "widgets_withheld": "Widgets that fewer than {fewest} people saw are left out.",
+    "widget_unpaired": "Widget “{widget}” was never shown to two readers within a few hours.",
+    "widget_window_widened": (
+        "Traffic is thin, so the window was widened to {minutes} minutes; a change of news within that time "
+        "counts as Fragmentation."
+    ),
+    "widget_partly_paired": (
+        "The score rests on {share:.0%} of the lists: the others had no other reader in their window."
+    ),
+    "widget_sampled": "These lists are scored on a random 1 in {one_in:,} of their readers.",
+    "reading_window_widened": (
+        "For what readers opened, the window was widened to {minutes} minutes; a change of news within that "
+        "time counts as Fragmentation."
+    ),
+    "reading_partly_paired": (
+        "The score of what readers opened rests on {share:.0%} of the visits that opened an article: the "
+        "others had no other reader in their window."
+    ),
+    "reading_sampled": "What readers opened is scored on a random 1 in {one_in:,} of them.",
+    "no_stories_known": "No stories are known, so each article counts as a story of its own.",
+    "no_listed_article_has_a_story": (
+        "No article in the lists is among the stories: check that both use the same ids."
+    ),
+    "first_variant_counts": (
+        "A reader who has several variants counts in the overall score with the first one."
+    ),
+    "variants_left_out": "Only the {scored} most shown of {variants:,} variants are compared.",
+    "lists_cut": "The variants' lists differ in length, so all are cut to the top {depth}.",
+    "variant_unpaired": "Variant “{variant}” has no two readers to compare.",
+    "variants_untested": "There are too few readers to tell “{second}” from “{first}”.",
+    "variants_alike": "There is no clear difference between “{second}” and “{first}”.",
+    "variant_splits_more": "“{second}” splits the audience more than “{first}”.",
+    "variant_splits_less": "“{second}” splits the audience less than “{first}”.",
+    "uneven_split": (
+        "The split is uneven, {first:,} readers to {second:,}: unless that was planned, the variants may "
+        "have reached different kinds of reader."
+    ),
+    "readers_saw_both": (
+        "Both variants were shown to {both:,} of the {readers:,} readers, so one may have affected the "
+        "other's results."
+    ),
+    # Diversity
+    "articles_outside_pool": "{outside:,} of the {listed:,} listed articles are not in the pool.",
+    "no_history": "Nothing is known of what the readers had read: supply their history.",
+    "no_history_with_list": "No reader has both a history and a list with known articles.",
+    "no_listed_article_counts": "None of the recommended articles has what this counts.",
+    "no_lists_to_compare": "No two readers' lists can be compared.",
+    "no_categories": "No article has a category.",
+    "no_texts": "No article has text: import the articles with a text column.",
+    "no_readability_scorer": (
+        "The readability scorer does not cover the language '{language}', only {covered}."
+    ),
+    "no_sentiment_scorer": "The sentiment scorer does not cover the language '{language}', only {covered}.",
+    "not_english": "The articles do not read as English: set their language.",
+    "no_viewpoints": (
+        "Fewer than two viewpoints are known: give articles a viewpoints column, or list names under "
+        "[diversity.viewpoints] in newstrail.toml."
+    ),
+    "no_voices": (
+        "Minority and majority voices are not both known: give articles a voices column with those words, or"
+        " list names under [diversity.voices] in newstrail.toml."
+    ),
+    # What the models of democracy want
+    "wish_own_topics": "lists close to the reader's own topics",
+    "wish_other_topics": "lists that go beyond the reader's own topics",
+    "wish_own_level": "articles as easy or hard as the reader is used to",
+    "wish_different_stories": "readers seeing mostly different stories",
+    "wish_same_stories": "readers seeing mostly the same stories",
+    "wish_less_emotion": "a calmer tone than the pool's",
+    "wish_usual_emotion": "about as much emotion as in the pool",
+    "wish_more_emotion": "more emotion than in the pool",
+    "wish_usual_viewpoints": "viewpoints in the pool's own proportions",
+    "wish_equal_viewpoints": "equal room for every viewpoint",
+    "wish_rare_viewpoints": "most room for the rarest viewpoints",
+    "wish_usual_minorities": "minority voices at least as present as in the pool",
+    "wish_more_minorities": "more minority voices than in the pool",
+    # Skipped stages
     "no_readers_to_compare": (
         "No two readers opened or were recommended articles within a few hours of each other."
     ),

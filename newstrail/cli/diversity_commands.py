@@ -12,6 +12,8 @@ from newstrail.cli.options import InputFile, json_option, say, seed_option, site
 if TYPE_CHECKING:
     import pandas as pd
 
+    from newstrail_core.notes import StoredNote
+
 stories_option = click.option(
     "--stories", type=InputFile, help="article_id and story_id, as `newstrail stories` writes them."
 )
@@ -121,9 +123,12 @@ def _read_stories(path: Path | None) -> pd.DataFrame | None:
     return read_table(path, required=ids, text=[*ids, "storyline_id"], others="skip") if path else None
 
 
-def _print(result: object, notes: list[str]) -> None:
+def _print(result: object, notes: list[StoredNote]) -> None:
     import msgspec
 
-    click.echo(result if isinstance(result, str) else msgspec.json.format(msgspec.json.encode(result)))
+    from newstrail_analytics.diversity.terminal_text import in_words
+
+    as_json = not isinstance(result, str)
+    click.echo(msgspec.json.format(msgspec.json.encode(in_words(result))) if as_json else result)
     for note in notes:
-        say(note)
+        say(str(note))

@@ -1,178 +1,151 @@
-"""The lists that readers were shown or read in a period, by short windows of time, in batches."""
+"""The lists that readers were shown or read in a period, by short windows of time."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newstrail.job.analysis_run import Run
+from newstrail.job.analysis_run import Run, stage_sql
 from newstrail_analytics.diversity.listed_chains import Chains
 from newstrail_analytics.diversity.lists import Ints, Lists
+from newstrail_analytics.diversity.reading_history import History
+from newstrail_analytics.diversity.variants import Showing
+from newstrail_analytics.diversity.windows import first_in_windows
+from newstrail_core.disclosure import ENOUGH_PEOPLE, ENOUGH_VISITORS, EVIDENCE, FEWEST_PEOPLE
+from newstrail_core.notes import Note, StoredNote
 from newstrail_storage.duck import count, literal
 
-WINDOW_MINUTES = (15, 30, 60, 180, 360)
-ENOUGH_LISTS = 100
-"""A window is wide enough once this many of a variant's lists, or half of them, have company in it."""
-BATCH_LISTS = 200_000
-GATHERED_VIEWS = 2_000_000
+SAMPLE_LISTS = 200_000
+"""Beyond this many lists of one kind, a sample of readers is scored. Its 95% margin is about 0.002."""
 MAX_WIDGETS = 20
-NO_IMPRESSIONS = (
-    "No recommendations were tracked: mark up a widget so that clicks.js reports its impressions."
+NEEDS = (
+    *("visits", "page_views", "actions", "articles", "article_aliases"),
+    *("article_stories", "segment_labels", "segment_history"),
 )
+"""The tables that a stage must declare to use `Listings`."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """One widget's lists, or readers' own."""
+
+    name: str
+    lists: Lists
+    """Each reader's first of each variant in each window."""
+    minutes: int
+    """The length of a window."""
+    one_in: int
+    """One reader in this many was drawn."""
+    showings: dict[str, Showing]
+    """By variant. Those that too few people saw are pooled under the empty name."""
 
 
 class Listings:
-    """Numbers the period's readers and articles. Stages get it from `Run.shared`."""
+    """Draws the period's lists, and numbers their readers and articles. Stages get it from `Run.shared`."""
 
     def __init__(self, run: Run) -> None:
-        self.run = run
-        self._build_tables()
-        items = run.db.sql("FROM listed_items ORDER BY article_id, item").to_arrow_table()
+        self._run = run
+        self._totals = run.db.sql(stage_sql("widget_totals")).df()
+        shown = self._totals.groupby("widget")["impressions"].sum()
+        self._shown = shown[shown > 0].sort_values(ascending=False, kind="stable")
+        self._one_in = {str(name): ceil(n / SAMPLE_LISTS) for name, n in self._shown[:MAX_WIDGETS].items()}
+        self._reading_one_in = ceil(count(run.db, "visits") / SAMPLE_LISTS)
+        self._draw()
+        items = run.db.sql(stage_sql("listed_items")).to_arrow_table()
         self._items = items["item"].combine_chunks()
         self._numbers, self.article_ids = pd.factorize(items["article_id"].to_pandas())
+        rule = {"evidence": EVIDENCE, "enough_people": ENOUGH_PEOPLE, "enough_visitors": ENOUGH_VISITORS}
+        self._nameable = set(run.db.sql(stage_sql("nameable_variants", **rule)).fetchall())
 
     @cached_property
     def chains(self) -> Chains:
-        known = self.run.has("article_stories")
+        """The story and storyline of each article's number."""
+        known = self._run.has("article_stories")
         query = "SELECT article_id, story_id, storyline_id FROM article_stories"
-        return Chains.of(self.article_ids, self.run.db.sql(query).df() if known else None)
-
-    def article_numbers(self, items: pa.ChunkedArray) -> Ints:
-        return self._numbers[pc.index_in(items, self._items).to_numpy()]
-
-    def widgets(self) -> tuple[list["Source"], list[str]]:
-        """The most shown widgets, and a note if others were left out."""
-        query = "SELECT widget FROM impressions GROUP BY widget ORDER BY count(*) DESC, widget"
-        names = [name for (name,) in self.run.db.sql(query).fetchall()]
-        sources = [Source(self, name, f"FROM impressions WHERE widget = {literal(name)}") for name in names]
-        left_out = f"Only the {MAX_WIDGETS} most shown of {len(names):,} widgets are scored."
-        return sources[:MAX_WIDGETS], [left_out] if len(names) > MAX_WIDGETS else []
-
-    def reading(self) -> "Source":
-        """A list for each visit: the articles that it opened, in order."""
-        db = self.run.db
-        db.execute("CREATE TEMP TABLE readings (visit_id TEXT, articles TEXT[])")
-        # DuckDB cannot spill lists to disk while it gathers them.
-        parts = count(db, "article_views") // GATHERED_VIEWS + 1
-        for part in range(parts):
-            db.execute(f"""
-                INSERT INTO readings SELECT visit_id, list(article_id ORDER BY opened, article_id) FROM (
-                    SELECT visit_id, article_id, min(time) AS opened FROM article_views
-                    WHERE hash(visit_id) % {parts} = {part} GROUP BY ALL
-                ) GROUP BY visit_id""")
-        columns = (
-            "'' AS variant, visit_id, reader, started_at AS time, visit_id AS key, channel, segment, articles"
-        )
-        return Source(self, "", f"SELECT {columns} FROM visitors JOIN readings USING (visit_id)")
-
-    def _build_tables(self) -> None:
-        segments = "SELECT NULL::TEXT AS visit_id, NULL::TEXT AS name"
-        if self.run.has("segment_history"):
-            segments = f"""
-                SELECT visit_id, name FROM segment_labels JOIN segment_history USING (label)
-                WHERE segment_history.period = {literal(self.run.period.name)}"""
-        self.run.db.execute(f"""
-            CREATE TEMP TABLE visitors AS
-            SELECT visit_id, channel, started_at, engaged_seconds, coalesce(segments.name, 'UNK') AS segment,
-                   dense_rank() OVER (ORDER BY coalesce('r' || reader_id, 'v' || visit_id)) - 1 AS reader
-            FROM visits LEFT JOIN ({segments}) AS segments USING (visit_id);
-
-            CREATE TEMP TABLE impressions AS
-            SELECT coalesce(widget, '') AS widget, coalesce(variant, '') AS variant, visit_id, reader, time,
-                   key, visitors.channel, segment, from_json(items, '["VARCHAR"]') AS articles
-            FROM actions JOIN visitors USING (visit_id) WHERE type = 'impression' AND len(articles) > 0;
-
-            CREATE TEMP TABLE article_views AS
-            SELECT visit_id, article_id, time FROM page_views WHERE article_id IS NOT NULL;
-
-            CREATE TEMP TABLE listed_items AS
-            SELECT item, coalesce(own.article_id, named.article_id, item) AS article_id
-            FROM (SELECT unnest(articles) AS item FROM impressions UNION SELECT article_id FROM articles)
-            LEFT JOIN articles AS own ON own.article_id = item
-            LEFT JOIN article_aliases AS named ON alias = item
-        """)
-
-
-@dataclass
-class Source:
-    """One widget's lists, or readers' own. `query` gives the columns of `impressions`."""
-
-    shown: Listings
-    name: str
-    query: str
+        return Chains.of(self.article_ids, self._run.db.sql(query).df() if known else None)
 
     @cached_property
-    def minutes(self) -> int:
-        """The narrowest window that leaves enough lists to compare."""
-        for minutes in WINDOW_MINUTES[:-1]:
-            served = self.shown.run.db.sql(f"""
-                SELECT sum(readers) FILTER (enough) >= 0.9 * sum(readers) FROM (
-                    SELECT sum(readers) AS readers,
-                           sum(readers) FILTER (readers > 1) AS paired,
-                           paired >= least({ENOUGH_LISTS}, sum(readers) / 2) AS enough
-                    FROM (SELECT variant, count(DISTINCT reader) AS readers FROM ({self.query})
-                          GROUP BY variant, {_slot(minutes)})
-                    GROUP BY variant)""")
-            if served.fetchall()[0][0]:
-                return minutes
-        return WINDOW_MINUTES[-1]
+    def widgets(self) -> list[Source]:
+        """The most shown widgets, of those that may be named."""
+        return [self._source(name, n) for name, n in self._one_in.items() if (name, None) in self._nameable]
 
-    def load(self, keep: str = "true") -> int:
-        """Fills the table that `batches` reads, and counts its readers' first lists in each window.
+    @property
+    def notes(self) -> list[StoredNote]:
+        """Why widgets are missing, if any are."""
+        notes: list[StoredNote] = []
+        if len(self._shown) > MAX_WIDGETS:
+            notes.append(Note("widgets_left_out", {"scored": MAX_WIDGETS, "widgets": len(self._shown)}))
+        if len(self.widgets) < len(self._one_in):
+            notes.append(Note("widgets_withheld", {"fewest": FEWEST_PEOPLE}))
+        return notes
 
-        A reader who saw two variants in a window keeps a list for each, so that the comparison can warn.
-        """
-        self.shown.run.db.execute(f"""
-            CREATE OR REPLACE TEMP TABLE windowed AS
-            SELECT *, row_number() OVER (PARTITION BY slot, reader ORDER BY time, key) = 1 AS earliest
-            FROM (SELECT {_slot(self.minutes)} AS slot, * EXCLUDE visit_id FROM ({self.query}) WHERE {keep})
-            QUALIFY row_number() OVER (PARTITION BY slot, reader, variant ORDER BY time, key) = 1
-            ORDER BY slot
-        """)
-        return count(self.shown.run.db, "windowed WHERE earliest")
+    def reading(self) -> Source:
+        """A list for each visit: the articles that it opened, in order."""
+        return self._source(None, self._reading_one_in)
 
-    def batches(self, variant: str | None = None) -> Iterator[Lists]:
-        """Whole local days, as many at a time as fit."""
-        wanted = "earliest" if variant is None else f"variant = {literal(variant)}"
-        slots = self.shown.run.db.sql(
-            f"SELECT slot, count(*) AS lists FROM windowed WHERE {wanted} GROUP BY 1"
-        ).df()
-        days = slots.groupby(self._days(slots["slot"]), observed=True).agg(
-            first=("slot", "min"), last=("slot", "max"), lists=("lists", "sum")
-        )
-        for _, batch in days.groupby(days["lists"].cumsum() // BATCH_LISTS):
-            yield self.lists(f"{wanted} AND slot BETWEEN {batch['first'].min()} AND {batch['last'].max()}")
+    def history(self) -> History:
+        """What the widgets' readers opened in the period."""
+        views = self._run.db.sql(stage_sql("listed_readers_views", moment=self._moment())).to_arrow_table()
+        articles = self._article_numbers(views["article_id"])
+        return History(views["reader"].to_numpy(), views["moment"].to_numpy(), articles)
 
-    def lists(self, wanted: str) -> Lists:
-        run = self.shown.run
-        rows = run.db.sql(f"""
-            SELECT slot, reader, variant, channel, segment, {moment(run)} AS moment, articles
-            FROM windowed WHERE {wanted} ORDER BY slot, reader, variant
-        """).to_arrow_table()
+    def _draw(self) -> None:
+        run = self._run
+        segments = "SELECT NULL::TEXT AS visit_id, NULL::TEXT AS segment"
+        if run.has("segment_history"):
+            segments = f"""
+                SELECT visit_id, name AS segment FROM segment_labels JOIN segment_history USING (label)
+                WHERE segment_history.period = {literal(run.period.name)}"""
+        rates = [pa.array(self._one_in, pa.string()), pa.array(self._one_in.values(), pa.uint64())]
+        run.db.register("scored_widgets", pa.table(rates, names=["widget", "one_in"]))
+        query = stage_sql("sampled_lists", evidence=EVIDENCE, segments=segments)
+        chosen = {"seed": run.seed, "one_in": self._reading_one_in}
+        run.db.execute(f"CREATE TEMP TABLE sampled_lists AS {query}", chosen)
+
+    def _source(self, widget: str | None, one_in: int) -> Source:
+        query = stage_sql("widget_lists", moment=self._moment())
+        rows = self._run.db.execute(query, {"widget": widget}).to_arrow_table()
         about = rows.drop_columns("articles").to_pandas(strings_to_categorical=True)
-        about = about.assign(window=pd.factorize(about["slot"])[0], day=self._days(about["slot"]))
+        about["variant"] = self._pooled(widget, about["variant"])
         lengths = pc.list_value_length(rows["articles"]).to_numpy()
-        return Lists(self.shown.article_numbers(pc.list_flatten(rows["articles"])), lengths, about)
-
-    def _days(self, slots: pd.Series) -> pd.Categorical:
-        """The local date on which each window starts, held within the period."""
-        run = self.shown.run
-        codes, distinct = pd.factorize(slots)
-        starts = pd.to_datetime(distinct * self.minutes * 60, unit="s", utc=True).tz_convert(
-            run.site.time_zone
+        drawn = Lists(self._article_numbers(pc.list_flatten(rows["articles"])), lengths, about)
+        lists, minutes = first_in_windows(drawn)
+        lists = replace(lists, about=lists.about.assign(day=self._days(lists.about["slot"], minutes)))
+        return Source(
+            widget or "", lists, minutes, one_in, {} if widget is None else self._showings(widget, drawn)
         )
-        days = (min(max(day, run.period.first_day), run.period.last_day) for day in starts.date)
+
+    def _pooled(self, widget: str | None, variants: pd.Series) -> pd.Series:
+        named = [variant for name, variant in self._nameable if name == widget]
+        return variants.astype("str").where(variants.isin(named), "").astype("category")
+
+    def _showings(self, widget: str, drawn: Lists) -> dict[str, Showing]:
+        own = self._totals[self._totals["widget"] == widget]
+        totals = own.groupby(self._pooled(widget, own["variant"]))[["impressions", "clicks"]].sum()
+        showings = {}
+        for variant, rows in drawn.about.assign(length=drawn.lengths).groupby("variant"):
+            impressions, clicks = map(int, totals.loc[str(variant)])
+            engaged = rows.drop_duplicates("visit")["engaged_seconds"].mean()
+            length = int(rows["length"].quantile(0.5, interpolation="lower"))
+            seconds = None if pd.isna(engaged) else round(float(engaged), 1)
+            showings[str(variant)] = Showing(impressions, length, clicks / impressions, seconds)
+        return showings
+
+    def _article_numbers(self, items: pa.ChunkedArray) -> Ints:
+        return self._numbers[pc.index_in(items, self._items).to_numpy()]
+
+    def _days(self, slots: pd.Series, minutes: int) -> pd.Categorical:
+        """The local date on which each window starts, held within the period."""
+        period, zone = self._run.period, self._run.site.time_zone
+        codes, distinct = pd.factorize(slots)
+        starts = pd.to_datetime(distinct * minutes * 60, unit="s", utc=True).tz_convert(zone)
+        days = (min(max(day, period.first_day), period.last_day) for day in starts.date)
         return pd.Categorical([day.isoformat() for day in days])[codes]
 
-
-def moment(run: Run) -> str:
-    """SQL for the milliseconds from the period's start to a row's `time`."""
-    start, _ = run.period.bounds(run.site.time_zone)
-    return f"greatest(date_diff('millisecond', {literal(start)}::TIMESTAMP, time), 0)"
-
-
-def _slot(minutes: int) -> str:
-    return f"epoch_ms(time) // {minutes * 60_000}"
+    def _moment(self) -> str:
+        """SQL for the milliseconds from the period's start to a row's `time`."""
+        start, _ = self._run.period.bounds(self._run.site.time_zone)
+        return f"greatest(date_diff('millisecond', {literal(start)}::TIMESTAMP, time), 0)"

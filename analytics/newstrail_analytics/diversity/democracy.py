@@ -8,46 +8,40 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from newstrail_analytics.diversity.diversity_summary import Measure, MeasureName, Model, Stance
+from newstrail_core.notes import Note
 
 MARGIN = 0.1
 Grade = Literal["low", "medium", "high"]
 _CLOSE: tuple[Grade, ...] = ("low",)
-_OWN_LEVEL = "articles as easy or hard as the reader is used to"
-_SHARED = "readers seeing mostly the same stories"
-_FAIR_SHARE = "minority voices at least as present as in the pool"
 _TABLE: Sequence[tuple[Model, MeasureName, tuple[Grade, ...], str]] = (
-    ("Liberal", "calibration_topic", _CLOSE, "lists close to the reader's own topics"),
-    ("Liberal", "calibration_complexity", _CLOSE, _OWN_LEVEL),
-    ("Liberal", "fragmentation", ("high",), "readers seeing mostly different stories"),
-    (
-        "Participatory",
-        "calibration_topic",
-        ("medium", "high"),
-        "lists that go beyond the reader's own topics",
-    ),
-    ("Participatory", "calibration_complexity", _CLOSE, _OWN_LEVEL),
-    ("Participatory", "fragmentation", ("low",), _SHARED),
-    ("Participatory", "activation", ("medium",), "about as much emotion as in the pool"),
-    ("Participatory", "representation_reflective", _CLOSE, "viewpoints in the pool's own proportions"),
-    ("Participatory", "alternative_voices", ("medium", "high"), _FAIR_SHARE),
-    ("Deliberative", "fragmentation", ("low",), _SHARED),
-    ("Deliberative", "activation", ("low",), "a calmer tone than the pool's"),
-    ("Deliberative", "representation_equal", _CLOSE, "equal room for every viewpoint"),
-    ("Deliberative", "alternative_voices", ("medium", "high"), _FAIR_SHARE),
-    ("Critical", "activation", ("high",), "more emotion than in the pool"),
-    ("Critical", "representation_inverse", _CLOSE, "most room for the rarest viewpoints"),
-    ("Critical", "alternative_voices", ("high",), "more minority voices than in the pool"),
+    ("Liberal", "calibration_topic", _CLOSE, "wish_own_topics"),
+    ("Liberal", "calibration_complexity", _CLOSE, "wish_own_level"),
+    ("Liberal", "fragmentation", ("high",), "wish_different_stories"),
+    ("Participatory", "calibration_topic", ("medium", "high"), "wish_other_topics"),
+    ("Participatory", "calibration_complexity", _CLOSE, "wish_own_level"),
+    ("Participatory", "fragmentation", ("low",), "wish_same_stories"),
+    ("Participatory", "activation", ("medium",), "wish_usual_emotion"),
+    ("Participatory", "representation_reflective", _CLOSE, "wish_usual_viewpoints"),
+    ("Participatory", "alternative_voices", ("medium", "high"), "wish_usual_minorities"),
+    ("Deliberative", "fragmentation", ("low",), "wish_same_stories"),
+    ("Deliberative", "activation", ("low",), "wish_less_emotion"),
+    ("Deliberative", "representation_equal", _CLOSE, "wish_equal_viewpoints"),
+    ("Deliberative", "alternative_voices", ("medium", "high"), "wish_usual_minorities"),
+    ("Critical", "activation", ("high",), "wish_more_emotion"),
+    ("Critical", "representation_inverse", _CLOSE, "wish_rare_viewpoints"),
+    ("Critical", "alternative_voices", ("high",), "wish_more_minorities"),
 )
 
 
 def stances(measures: Sequence[Measure]) -> list[Stance]:
+    """Each model's wishes, and whether the measures meet them."""
     scores = {measure.name: measure.estimate.value for measure in measures if measure.estimate}
     grades = {measure.name: _grade(measure, scores) for measure in measures if measure.estimate}
     return [
         Stance(
             model=model,
             measure=name,
-            wants=wants,
+            wants=Note(wants),
             met=grade in wanted if (grade := grades.get(name)) else None,
         )
         for model, name, wanted, wants in _TABLE

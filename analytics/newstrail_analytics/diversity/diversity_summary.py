@@ -4,6 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from newstrail_core.display_names import name as display_name
+from newstrail_core.notes import StoredNote
+
 Level = Literal["article", "story", "storyline"]
 Model = Literal["Liberal", "Participatory", "Deliberative", "Critical"]
 MeasureName = Literal[
@@ -19,6 +22,8 @@ MeasureName = Literal[
 
 
 class Estimate(Struct, frozen=True):
+    """A score, and how sure it is."""
+
     value: float
     low: float | None
     """The 95% interval; None where there are too few readers for one."""
@@ -51,6 +56,8 @@ class Exposure(Struct, kw_only=True):
 
 
 class Variant(Struct, kw_only=True):
+    """One variant of a widget's recommender."""
+
     name: str
     """Empty where the lists name no variant."""
     exposure: Exposure
@@ -69,13 +76,14 @@ class Comparison(Struct, kw_only=True):
     difference: float
     low: float | None
     high: float | None
-    verdict: str
-    """One sentence."""
-    warnings: list[str]
-    """Sentences on an uneven split, or on readers seen in both."""
+    verdict: StoredNote
+    warnings: list[StoredNote]
+    """On an uneven split, or on readers seen in both."""
 
 
 class Widget(Struct, kw_only=True):
+    """A place on the site where recommendations are shown."""
+
     name: str
     overall: Exposure
     """Over all of the widget's lists, whatever their variant."""
@@ -86,10 +94,12 @@ class Widget(Struct, kw_only=True):
     """The usual length of the lists. Two or more variants are scored with their lists cut to it."""
     window_minutes: int | None = None
     """Only lists shown within one such window are compared; None where lists have no time."""
-    notes: list[str] = []
+    notes: list[StoredNote] = []
 
 
 class FragmentationSummary(Struct, kw_only=True):
+    """The Fragmentation stage's summary."""
+
     level: Level
     """The level of every score outside `by_level`: `article` where no stories are known."""
     widgets: list[Widget]
@@ -97,7 +107,7 @@ class FragmentationSummary(Struct, kw_only=True):
     reading: Exposure | None
     """The same measure over the articles that readers opened, in the order that they read them."""
     reading_window_minutes: int | None
-    notes: list[str]
+    notes: list[StoredNote]
 
 
 class Fragmentation(Struct, kw_only=True):
@@ -110,18 +120,15 @@ class Fragmentation(Struct, kw_only=True):
     variants: list[Variant]
     comparisons: list[Comparison]
     depth: int
-    notes: list[str]
+    notes: list[StoredNote]
 
 
 class Measure(Struct, kw_only=True):
     """One of RADio's divergences: 0 where lists match the reference, near 1 where they share nothing."""
 
     name: MeasureName
-    title: str
-    reference: str
-    """What the lists are compared with, such as "the reader's own history"."""
     estimate: Estimate | None = None
-    missing: str | None = None
+    missing: StoredNote | None = None
     """Why there is no estimate, and how to supply the input."""
     random_lists: float | None = None
     """The score of lists drawn at random from the pool: short lists diverge even by chance."""
@@ -130,19 +137,25 @@ class Measure(Struct, kw_only=True):
     mean activation or share of minority voices, beside `in_pool`, the same for the pool of articles."""
     in_pool: float | None = None
 
+    @property
+    def title(self) -> str:
+        """The measure's name, as people spell it."""
+        return display_name("measure", self.name)
+
 
 class Stance(Struct, kw_only=True):
     """What one model of democracy asks of one measure, and what was found."""
 
     model: Model
     measure: MeasureName
-    wants: str
-    """In words, such as "lists close to the reader's own topics"."""
+    wants: StoredNote
     met: bool | None
     """None where the measure is missing."""
 
 
 class Profile(Struct, kw_only=True):
+    """All measures of one variant of one widget."""
+
     widget: str
     variant: str
     measures: list[Measure]
@@ -150,6 +163,8 @@ class Profile(Struct, kw_only=True):
 
 
 class DiversitySummary(Struct, kw_only=True):
+    """The result of `measure_diversity`, and the diversity stage's summary."""
+
     profiles: list[Profile]
     """One for each widget and variant."""
-    notes: list[str]
+    notes: list[StoredNote]

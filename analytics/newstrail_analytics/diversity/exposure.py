@@ -1,7 +1,6 @@
-"""The Fragmentation of one set of lists, with its breakdowns and reference points, batch by batch."""
+"""The Fragmentation of one set of lists, with its breakdowns and reference points."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +13,7 @@ from newstrail_analytics.diversity.overlap import MAX_DEPTH, overlap_sums
 from newstrail_analytics.diversity.tally import Tally, Terms
 
 LEVEL_LISTS = 100_000
-"""In a larger batch, the other chain levels are scored on a sample: enough for three decimals."""
+"""With more lists, the other chain levels are scored on a sample: enough for three decimals."""
 RANDOM_LISTS = 2000
 """How many random lists are drawn for a day: enough for two decimals."""
 
@@ -30,9 +29,9 @@ def pair_terms(lists: Lists, chains: Ints, groups: Ints) -> Terms:
 
 
 class ExposureTally:
-    """Each batch must hold whole days, with one list for each reader and window."""
+    """Scores lists of which each reader has at most one in a window."""
 
-    def __init__(self, batches: Iterable[Lists], chains: Chains, seed: int) -> None:
+    def __init__(self, lists: Lists, chains: Chains, seed: int) -> None:
         self.overall = Tally()
         self._chains = chains
         self._rng = np.random.default_rng(seed)
@@ -42,7 +41,7 @@ class ExposureTally:
         self._random, self._within, self._between = Tally(), Tally(), Tally()
         self._slices: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
         self._shown = np.zeros(len(chains.known), dtype=bool)
-        for lists in filter(len, batches):
+        if len(lists):
             self._add(lists)
 
     def exposure(self) -> Exposure | None:

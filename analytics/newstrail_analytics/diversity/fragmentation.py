@@ -9,7 +9,9 @@ from newstrail_analytics.diversity.frames import to_lists
 from newstrail_analytics.diversity.listed_chains import Chains
 from newstrail_analytics.diversity.lists import Lists
 from newstrail_analytics.diversity.variants import Showing, Trial, compare_variants
+from newstrail_analytics.diversity.windows import one_for_each_reader
 from newstrail_core.errors import UserError
+from newstrail_core.notes import Note
 
 
 def measure_fragmentation(
@@ -23,17 +25,15 @@ def measure_fragmentation(
     """
     ranked, reader_ids, article_ids = to_lists(lists)
     chains = Chains.of(article_ids, stories)
-    first_lists = ranked.select(~ranked.about["reader"].duplicated().to_numpy())
-    overall = ExposureTally([first_lists], chains, seed).exposure()
+    first_lists = one_for_each_reader(ranked)
+    overall = ExposureTally(first_lists, chains, seed).exposure()
     if overall is None:
         raise UserError(f"Fragmentation compares readers, so it needs at least two: found {len(reader_ids)}.")
     trial = _trial(ranked, overall, chains, seed)
     if len(first_lists) < len(ranked):
-        trial.notes.append(
-            "A reader who has several variants counts in the overall score with the first one."
-        )
+        trial.notes.append(Note("first_variant_counts"))
     if stories is not None and not chains.known.any():
-        trial.notes.append("No article in the lists is among the stories: check that both use the same ids.")
+        trial.notes.append(Note("no_listed_article_has_a_story"))
     return Fragmentation(
         fragmentation=overall.fragmentation.value,
         readers=overall.fragmentation.readers,
@@ -54,6 +54,4 @@ def _trial(lists: Lists, overall: Exposure, chains: Chains, seed: int) -> Trial:
         str(name): Showing(len(rows), int(np.median(lists.lengths[rows])))
         for name, rows in variants.groupby(variants).indices.items()
     }
-    return compare_variants(
-        overall, showings, lambda name: [lists.select((variants == name).to_numpy())], chains, seed
-    )
+    return compare_variants(overall, showings, lists, chains, seed)

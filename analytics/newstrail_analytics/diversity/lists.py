@@ -47,6 +47,10 @@ class Lists:
             self.articles[np.repeat(wanted, self.lengths)], self.lengths[wanted], self.about[wanted]
         )
 
+    def of_variant(self, name: str) -> Self:
+        """The lists of one variant."""
+        return self.select((self.about["variant"] == name).to_numpy())
+
     def cut(self, depth: int) -> Self:
         if self.lengths.max(initial=0) <= depth:
             return self

@@ -14,24 +14,17 @@ from newstrail_analytics.diversity.overlap import MAX_DEPTH
 from newstrail_analytics.diversity.reading_history import History
 from newstrail_analytics.diversity.tally import Tally, Terms
 from newstrail_analytics.diversity.traits import Missing, Trait, Traits
+from newstrail_core.notes import Note
 
 OTHER_READERS = 5
-_HISTORY, _POOL = "the reader's own history", "the pool of articles"
-_WORDS: dict[MeasureName, tuple[str, str]] = {
-    "calibration_topic": ("Calibration (topic)", _HISTORY),
-    "calibration_complexity": ("Calibration (complexity)", _HISTORY),
-    "fragmentation": ("Fragmentation (RADio)", f"the lists of {OTHER_READERS} other readers"),
-    "activation": ("Activation", _POOL),
-    "representation_reflective": ("Representation (reflective)", _POOL),
-    "representation_equal": ("Representation (equal)", "equal shares for all viewpoints"),
-    "representation_inverse": ("Representation (inverse)", "more room for the pool's rarer viewpoints"),
-    "alternative_voices": ("Alternative Voices", _POOL),
-}
+"""Each list is compared with this many others, as in RADio."""
 Target = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
 class Radio:
+    """What is known of the articles and the readers, by which lists are measured."""
+
     traits: Traits
     stories: Ints
     """By article."""
@@ -41,6 +34,7 @@ class Radio:
     seed: int
 
     def profile(self, lists: Lists, widget: str, variant: str) -> Profile:
+        """Every measure of these lists that can be taken."""
         lists = lists.cut(MAX_DEPTH)
         pair = lists, lists.drawn_from(self.pool, np.random.default_rng(self.seed))
         read = self.history.before(lists) if self.history else None
@@ -61,22 +55,22 @@ class Radio:
         self, name: MeasureName, pair: tuple[Lists, Lists], trait: Trait | Missing, read: Lists | None
     ) -> Measure:
         if isinstance(trait, Missing):
-            return _missing(name, trait)
+            return Measure(name=name, missing=trait)
         if read is None:
-            return _missing(name, "Nothing is known of what the readers had read: supply their history.")
+            return Measure(name=name, missing=Note("no_history"))
         tastes = distributions(read, trait.counts)
         shown, random = (_from(tastes, np.arange(len(read)), lists, trait) for lists in pair)
-        return _measure(name, shown, random, "No reader has both a history and a list with known articles.")
+        return _measure(name, shown, random, Note("no_history_with_list"))
 
     def _from_pool(
         self, name: MeasureName, pair: tuple[Lists, Lists], trait: Trait | Missing, target: Target
     ) -> Measure:
         if isinstance(trait, Missing):
-            return _missing(name, trait)
+            return Measure(name=name, missing=trait)
         supply = trait.counts[self.pool].sum(axis=0)
         wanted = csr_array(target(supply / (supply.sum() or 1))[None])
         shown, random = (_from(wanted, np.zeros(len(lists), dtype=int), lists, trait) for lists in pair)
-        measure = _measure(name, shown, random, "None of the recommended articles has what this counts.")
+        measure = _measure(name, shown, random, Note("no_listed_article_counts"))
         if measure.estimate and trait.amount is not None:
             weights, known = rank_weights(pair[0], len(trait.amount)).sum(axis=0), np.isfinite(trait.amount)
             measure.in_lists = float(np.average(trait.amount[known], weights=weights[known]))
@@ -85,7 +79,7 @@ class Radio:
 
     def _fragmentation(self, pair: tuple[Lists, Lists]) -> Measure:
         shown, random = map(self._from_others, pair)
-        return _measure("fragmentation", shown, random, "No two readers' lists can be compared.")
+        return _measure("fragmentation", shown, random, Note("no_lists_to_compare"))
 
     def _from_others(self, lists: Lists) -> Tally:
         """Each list's stories against those of some others, drawn from its window."""
@@ -114,15 +108,8 @@ def _from(references: csr_array, which: Ints, lists: Lists, trait: Trait) -> Tal
 
 def _measure(name: MeasureName, shown: Tally, random: Tally, if_empty: Missing) -> Measure:
     if (estimate := shown.estimate()) is None:
-        return _missing(name, if_empty)
-    title, reference = _WORDS[name]
-    by_chance = random.value if random.readers else None
-    return Measure(name=name, title=title, reference=reference, estimate=estimate, random_lists=by_chance)
-
-
-def _missing(name: MeasureName, why: Missing) -> Measure:
-    title, reference = _WORDS[name]
-    return Measure(name=name, title=title, reference=reference, missing=why)
+        return Measure(name=name, missing=if_empty)
+    return Measure(name=name, estimate=estimate, random_lists=random.value if random.readers else None)
 
 
 def _reflective(shares: Floats) -> Floats:

@@ -11,6 +11,7 @@ from newstrail_analytics.diversity.reading_history import History
 from newstrail_analytics.diversity.traits import find_traits
 from newstrail_analytics.diversity.variants import MAX_VARIANTS
 from newstrail_core.errors import UserError
+from newstrail_core.notes import Note, StoredNote
 from newstrail_core.settings.diversity_settings import DiversitySettings
 
 
@@ -49,9 +50,11 @@ def measure_diversity(
     variants = ranked.about.get("variant", pd.Series("", ranked.about.index))
     if len(names := sorted(set(variants))) > MAX_VARIANTS:
         raise UserError(f"The lists have {len(names):,} variants: compare at most {MAX_VARIANTS} at a time.")
-    notes = [f"{unknown:,} of the {len(listed):,} listed articles are not in the pool."] if unknown else []
+    notes: list[StoredNote] = []
+    if unknown:
+        notes.append(Note("articles_outside_pool", {"outside": int(unknown), "listed": len(listed)}))
     if stories is None:
-        notes.append("No stories were given, so Fragmentation counts each article as a story of its own.")
+        notes.append(Note("no_stories_known"))
     profiles = [radio.profile(ranked.select((variants == name).to_numpy()), "", name) for name in names]
     return DiversitySummary(profiles=profiles, notes=notes)
 

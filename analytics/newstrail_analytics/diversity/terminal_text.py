@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
+from msgspec import Struct
+from msgspec.structs import asdict
+
 from newstrail_analytics.diversity.diversity_summary import (
     DiversitySummary,
     Estimate,
@@ -12,11 +15,23 @@ from newstrail_analytics.diversity.diversity_summary import (
     Measure,
     Profile,
 )
+from newstrail_core.notes import Note
 
 _MET = {True: "yes", False: "no", None: "?"}
 
 
+def in_words(result: object) -> object:
+    """A result as plain data for JSON, with its notes as sentences and its measures' titles."""
+    if isinstance(result, Note):
+        return str(result)
+    if isinstance(result, Struct):
+        title = {"title": result.title} if isinstance(result, Measure) else {}
+        return {name: in_words(value) for name, value in asdict(result).items()} | title
+    return [in_words(each) for each in result] if isinstance(result, list) else result
+
+
 def describe_fragmentation(result: Fragmentation) -> str:
+    """The scores, and the verdict on each comparison."""
     lines = list(_exposure("Fragmentation", result.overall))
     for variant in result.variants if len(result.variants) > 1 else ():
         lines += ["", *_exposure(f"Variant {variant.name!r}, top {result.depth}", variant.exposure)]
@@ -27,6 +42,7 @@ def describe_fragmentation(result: Fragmentation) -> str:
 
 
 def describe_diversity(summary: DiversitySummary) -> str:
+    """Each variant's measures, and what each model of democracy wants."""
     return "\n\n".join("\n".join(_profile(profile)) for profile in summary.profiles)
 
 

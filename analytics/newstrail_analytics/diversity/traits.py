@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from newstrail_analytics.diversity import scorers
 from newstrail_analytics.diversity.lists import Floats
 from newstrail_core.labels import split_labels
+from newstrail_core.notes import Note
 from newstrail_core.settings.diversity_settings import DiversitySettings
 
 BINS = 5
@@ -26,7 +27,7 @@ class Trait:
     """By article, where more or less has a meaning; NaN if unknown."""
 
 
-Missing = str
+Missing = Note
 """Why a trait is not known, and how to supply it."""
 
 
@@ -57,7 +58,7 @@ def find_traits(articles: pd.DataFrame, language: str, settings: DiversitySettin
 
 def _topic(articles: pd.DataFrame) -> Trait | Missing:
     categories = articles["category"].dropna().astype("str").str.casefold()
-    return Trait(_counts(categories, len(articles))) if len(categories) else "No article has a category."
+    return Trait(_counts(categories, len(articles))) if len(categories) else Note("no_categories")
 
 
 def _complexity(articles: pd.DataFrame, language: str) -> Trait | Missing:
@@ -80,20 +81,14 @@ def _activation(articles: pd.DataFrame, language: str) -> Trait | Missing:
 def _viewpoints(articles: pd.DataFrame, settings: DiversitySettings) -> Trait | Missing:
     viewpoints = _mentions(articles, "viewpoints", settings.viewpoints)
     if viewpoints.nunique() < 2:
-        return (
-            "Fewer than two viewpoints are known: give articles a viewpoints column, "
-            "or list names under [diversity.viewpoints] in newstrail.toml."
-        )
+        return Note("no_viewpoints")
     return Trait(_counts(viewpoints, len(articles)))
 
 
 def _voices(articles: pd.DataFrame, settings: DiversitySettings) -> Trait | Missing:
     minority = _mentions(articles, "voices", dict(settings.voices.items())) == "minority"
     if minority.nunique() < 2:
-        return (
-            "Minority and majority voices are not both known: give articles a voices column with those "
-            "words, or list names under [diversity.voices] in newstrail.toml."
-        )
+        return Note("no_voices")
     share = minority.groupby(level=0).mean().reindex(articles.index)
     return Trait(_counts(minority, len(articles)), np.asarray(share, dtype=float))
 
@@ -101,11 +96,11 @@ def _voices(articles: pd.DataFrame, settings: DiversitySettings) -> Trait | Miss
 def _unscorable(texts: pd.Series, language: str, covered: Sequence[str], scorer: str) -> Missing | None:
     written = texts[texts != ""]
     if written.empty:
-        return "No article has text: import the articles with a text column."
+        return Note("no_texts")
     if language not in covered:
-        return f"The {scorer} scorer does not cover the language {language!r}, only {', '.join(covered)}."
+        return Note(f"no_{scorer}_scorer", {"language": language, "covered": ", ".join(covered)})
     if language == "en" and not scorers.could_be_english(written.head(200).tolist()):
-        return "The articles do not read as English: set their language."
+        return Note("not_english")
     return None
 
 

@@ -1,6 +1,6 @@
 """Did one variant of a recommender split the audience more than another?"""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import sqrt
 
@@ -9,8 +9,10 @@ from newstrail_analytics.diversity.exposure import ExposureTally
 from newstrail_analytics.diversity.listed_chains import Chains
 from newstrail_analytics.diversity.lists import Lists
 from newstrail_analytics.diversity.tally import Tally
+from newstrail_core.notes import Note, StoredNote
 
 MAX_VARIANTS = 12
+"""More than an experiment has. Beyond it, the names are likely to be ids."""
 
 
 @dataclass(frozen=True)
@@ -34,35 +36,42 @@ class Showing:
 
 @dataclass
 class Trial:
+    """A widget's variants, scored and compared."""
+
     depth: int
     variants: list[Variant] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[StoredNote] = field(default_factory=list)
+
+
+def most_shown(showings: Mapping[str, Showing]) -> list[str]:
+    """The variants that are scored, in order of name."""
+    return sorted(sorted(showings, key=lambda name: (-showings[name].impressions, name))[:MAX_VARIANTS])
 
 
 def compare_variants(
     overall: Exposure,
     showings: Mapping[str, Showing],
-    batches: Callable[[str], Iterable[Lists]],
+    lists: Lists,
     chains: Chains,
     seed: int,
 ) -> Trial:
-    """Scores the variants at equal depth, since longer lists overlap more. `batches` gives one's lists."""
-    names = sorted(sorted(showings, key=lambda name: (-showings[name].impressions, name))[:MAX_VARIANTS])
+    """Scores the variants at equal depth, since longer lists overlap more."""
+    names = most_shown(showings)
     lengths = {showings[name].usual_length for name in names}
     trial = Trial(depth=min(lengths))
     if len(names) == 1:
         trial.variants.append(showings[names[0]].as_variant(names[0], overall))
         return trial
     if len(showings) > len(names):
-        trial.notes.append(f"Only the {len(names)} most shown of {len(showings):,} variants are compared.")
+        trial.notes.append(Note("variants_left_out", {"scored": len(names), "variants": len(showings)}))
     if len(lengths) > 1:
-        trial.notes.append(f"The variants' lists differ in length, so all are cut to the top {trial.depth}.")
+        trial.notes.append(Note("lists_cut", {"depth": trial.depth}))
     tallies: dict[str, Tally] = {}
     for name in names:
-        tally = ExposureTally((lists.cut(trial.depth) for lists in batches(name)), chains, seed)
+        tally = ExposureTally(lists.of_variant(name).cut(trial.depth), chains, seed)
         if (exposure := tally.exposure()) is None:
-            trial.notes.append(f"Variant “{name}” has no two readers to compare.")
+            trial.notes += [Note("variant_unpaired", {"variant": name})] if name else []
             continue
         tallies[name] = tally.overall
         trial.variants.append(showings[name].as_variant(name, exposure))
@@ -74,11 +83,11 @@ def compare_variants(
 def _compare(first: str, second: str, tallies: Mapping[str, Tally]) -> Comparison:
     difference, low, high = tallies[second].minus(tallies[first])
     if low is None or high is None:
-        verdict = f"There are too few readers to tell “{second}” from “{first}”."
+        verdict = "variants_untested"
     elif low <= 0 <= high:
-        verdict = f"There is no clear difference between “{second}” and “{first}”."
+        verdict = "variants_alike"
     else:
-        verdict = f"“{second}” splits the audience {'more' if difference > 0 else 'less'} than “{first}”."
+        verdict = "variant_splits_more" if difference > 0 else "variant_splits_less"
     warnings = _warnings(tallies[first], tallies[second])
     return Comparison(
         first=first,
@@ -86,23 +95,17 @@ def _compare(first: str, second: str, tallies: Mapping[str, Tally]) -> Compariso
         difference=difference,
         low=low,
         high=high,
-        verdict=verdict,
+        verdict=Note(verdict, {"first": first, "second": second}),
         warnings=warnings,
     )
 
 
-def _warnings(first: Tally, second: Tally) -> list[str]:
-    warnings = []
+def _warnings(first: Tally, second: Tally) -> list[StoredNote]:
+    warnings: list[StoredNote] = []
     gap, total = abs(first.readers - second.readers), first.readers + second.readers
     # Wider than 45 to 55, and than a fair coin leaves once in a thousand trials.
     if gap > max(0.1 * total, 3.3 * sqrt(total)):
-        warnings.append(
-            f"The split is uneven, {first.readers:,} readers to {second.readers:,}: unless that was planned, "
-            "the variants may have reached different kinds of reader."
-        )
+        warnings.append(Note("uneven_split", {"first": first.readers, "second": second.readers}))
     if shared := first.shared_readers(second):
-        warnings.append(
-            f"Both variants were shown to {shared:,} of the {total - shared:,} readers, "
-            "so one may have affected the other's results."
-        )
+        warnings.append(Note("readers_saw_both", {"both": shared, "readers": total - shared}))
     return warnings

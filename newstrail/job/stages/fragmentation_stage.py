@@ -1,64 +1,68 @@
 """Stage: do the widgets show readers the same stories, and do readers read the same ones?"""
 
 from newstrail.job.analysis_run import Run
-from newstrail.job.listings import NO_IMPRESSIONS, WINDOW_MINUTES, Listings, Source
+from newstrail.job.listings import NEEDS, Listings, Source
 from newstrail.job.stage import Skipped, Stage
 from newstrail_analytics.diversity.diversity_summary import Exposure, FragmentationSummary, Widget
 from newstrail_analytics.diversity.exposure import ExposureTally
-from newstrail_analytics.diversity.variants import Showing, compare_variants
+from newstrail_analytics.diversity.listed_chains import Chains
+from newstrail_analytics.diversity.variants import compare_variants
+from newstrail_analytics.diversity.windows import WINDOW_MINUTES, one_for_each_reader
+from newstrail_core.notes import Note, StoredNote
+
+MOST_LISTS = 0.8
+"""A score that rests on a smaller share of the lists says so."""
 
 
 def analyze(run: Run) -> FragmentationSummary:
+    """Scores each widget, its variants, and what readers opened."""
     shown = run.shared(Listings)
-    sources, notes = shown.widgets()
-    widgets = []
-    for source in sources:
-        if widget := _widget(source):
+    notes, widgets = shown.notes, []
+    for source in shown.widgets:
+        if widget := _widget(source, shown.chains, run.seed):
             widgets.append(widget)
         else:
-            notes.append(f"Widget “{source.name}” was never shown to two readers within a few hours.")
+            notes.append(Note("widget_unpaired", {"widget": source.name}))
     reading = shown.reading()
-    read, reading_notes = _overall(reading)
-    notes += [f"Reading: {note}" for note in reading_notes]
+    read, reading_notes = _overall(reading, "reading", shown.chains, run.seed)
     if not widgets and read is None:
         raise Skipped("no_readers_to_compare")
-    if not sources:
-        notes.append(NO_IMPRESSIONS)
-        run.progress(f"Skipped the widgets, and scored only what readers opened: {NO_IMPRESSIONS}")
+    if not widgets and not notes:
+        notes.append(Note("no_impressions"))
+        run.progress(f"Skipped the widgets, and scored only what readers opened: {notes[0]}")
     if shown.chains.level == "article":
-        notes.append("No stories are known, so each article counts as a story of its own.")
+        notes.append(Note("no_stories_known"))
     return FragmentationSummary(
         level=shown.chains.level,
         widgets=widgets,
         reading=read,
         reading_window_minutes=reading.minutes if read else None,
-        notes=notes,
+        notes=notes + reading_notes,
     )
 
 
-def _overall(source: Source) -> tuple[Exposure | None, list[str]]:
-    lists = source.load()
-    exposure = ExposureTally(source.batches(), source.shown.chains, source.shown.run.seed).exposure()
-    notes = []
-    if exposure and source.minutes > WINDOW_MINUTES[0]:
-        notes.append(
-            f"Traffic is thin, so the window was widened to {source.minutes} minutes; "
-            "a change of news within that time counts as Fragmentation."
-        )
-    if exposure and exposure.fragmentation.lists < 0.8 * lists:
-        notes.append(
-            f"The score rests on {exposure.fragmentation.lists / lists:.0%} of the lists: "
-            "the others had no other reader in their window."
-        )
+def _overall(
+    source: Source, kind: str, chains: Chains, seed: int
+) -> tuple[Exposure | None, list[StoredNote]]:
+    """`kind` begins the notes' codes."""
+    lists = one_for_each_reader(source.lists)
+    if (exposure := ExposureTally(lists, chains, seed).exposure()) is None:
+        return None, []
+    notes: list[StoredNote] = []
+    if source.minutes > WINDOW_MINUTES[0]:
+        notes.append(Note(f"{kind}_window_widened", {"minutes": source.minutes}))
+    if (share := exposure.fragmentation.lists / len(lists)) < MOST_LISTS:
+        notes.append(Note(f"{kind}_partly_paired", {"share": share}))
+    if source.one_in > 1:
+        notes.append(Note(f"{kind}_sampled", {"one_in": source.one_in}))
     return exposure, notes
 
 
-def _widget(source: Source) -> Widget | None:
-    overall, notes = _overall(source)
+def _widget(source: Source, chains: Chains, seed: int) -> Widget | None:
+    overall, notes = _overall(source, "widget", chains, seed)
     if overall is None:
         return None
-    showings = _showings(source)
-    trial = compare_variants(overall, showings, source.batches, source.shown.chains, source.shown.run.seed)
+    trial = compare_variants(overall, source.showings, source.lists, chains, seed)
     return Widget(
         name=source.name,
         overall=overall,
@@ -70,38 +74,4 @@ def _widget(source: Source) -> Widget | None:
     )
 
 
-def _showings(source: Source) -> dict[str, Showing]:
-    rows = source.shown.run.db.execute(
-        f"""
-        WITH shown AS (
-            SELECT variant, count(*) AS impressions, quantile_disc(len(articles), 0.5) AS usual_length
-            FROM ({source.query}) GROUP BY variant
-        ), clicked AS (
-            SELECT coalesce(variant, '') AS variant, count(*) AS clicks FROM actions
-            WHERE type = 'click' AND coalesce(widget, '') = $widget GROUP BY 1
-        ), engaged AS (
-            SELECT variant, round(avg(engaged_seconds), 1) AS seconds
-            FROM (SELECT DISTINCT variant, visit_id FROM ({source.query})) JOIN visitors USING (visit_id)
-            GROUP BY variant
-        )
-        SELECT variant, impressions, usual_length, coalesce(clicks, 0) / impressions, seconds
-        FROM shown LEFT JOIN clicked USING (variant) JOIN engaged USING (variant)""",
-        {"widget": source.name},
-    )
-    return {variant: Showing(*figures) for variant, *figures in rows.fetchall()}
-
-
-STAGE = Stage(
-    "fragmentation",
-    analyze,
-    needs=(
-        "visits",
-        "page_views",
-        "actions",
-        "articles",
-        "article_aliases",
-        "article_stories",
-        "segment_labels",
-        "segment_history",
-    ),
-)
+STAGE = Stage("fragmentation", analyze, needs=NEEDS)

@@ -96,7 +96,7 @@ def test_variants_are_compared_at_equal_depth():
     result = measure_fragmentation(frame_of(lists, variant=["long"] * 30 + ["short"] * 30))
     assert result.fragmentation == exactly(pairwise_fragmentation(lists))
     assert (result.depth, result.comparisons[0].difference) == (2, 0)
-    assert "no clear difference" in result.comparisons[0].verdict
+    assert "no clear difference" in str(result.comparisons[0].verdict)
     assert result.comparisons[0].warnings == []
 
 
@@ -105,8 +105,8 @@ def test_uneven_splits_and_readers_in_both_variants_are_warned_of():
     apart = frame_of([ARTICLES[n % 12] * 3 for n in range(20)], variant=["test"] * 20)
     result = measure_fragmentation(pd.concat([same, apart]))
     assert result.readers == 100
-    assert result.comparisons[0].verdict == "“test” splits the audience more than “control”."
-    uneven, shared = result.comparisons[0].warnings
+    assert str(result.comparisons[0].verdict) == "“test” splits the audience more than “control”."
+    uneven, shared = map(str, result.comparisons[0].warnings)
     assert "100 readers to 20" in uneven
     assert "20 of the 100 readers" in shared
 

@@ -90,8 +90,8 @@ def test_viewpoints_and_voices_come_from_the_publishers_lists_alone():
         "A Ministryless green party.",
     ]
     articles = pd.DataFrame({"article_id": list("abc"), "text": texts, "tags": [None, None, "ministry"]})
-    assert "[diversity.voices]" in measures(["a"], articles)["alternative_voices"].missing
-    assert "[diversity.viewpoints]" in measures(["a"], articles)["representation_equal"].missing
+    assert "[diversity.voices]" in str(measures(["a"], articles)["alternative_voices"].missing)
+    assert "[diversity.viewpoints]" in str(measures(["a"], articles)["representation_equal"].missing)
     settings = DiversitySettings(
         viewpoints={"opposition": ("Green Party",), "government": ("Ministry",)},
         voices={"minority": ("Tenants' Union",), "majority": ("Ministry",)},
@@ -109,11 +109,11 @@ def test_missing_inputs_and_languages_are_named():
         {"article_id": ["a", "b"], "text": "Belediye yeni köprüyü bugün trafiğe açtı. " * 9}
     )
     found = measures(["a", "b"], turkish, history=frame_of(["a", "a"]), language="tr")
-    assert "does not cover the language 'tr'" in found["activation"].missing
+    assert "does not cover the language 'tr'" in str(found["activation"].missing)
     assert found["calibration_complexity"].estimate.value == 0
-    assert found["calibration_topic"].missing == "No article has a category."
-    assert "do not read as English" in measures(["a", "b"], turkish)["activation"].missing
-    assert "history" in measures(["a", "b"])["calibration_topic"].missing
+    assert str(found["calibration_topic"].missing) == "No article has a category."
+    assert "do not read as English" in str(measures(["a", "b"], turkish)["activation"].missing)
+    assert "history" in str(measures(["a", "b"])["calibration_topic"].missing)
     assert all(measure.missing for measure in measures(["a"], POOL[["article_id"]]).values())
 
 

@@ -17,8 +17,8 @@ def at(minutes):
 
 
 def shown(visit, minutes, items, widget="more", **fields):
-    """A page view and its impression."""
-    common = {"visit": visit, "at": at(minutes), **fields}
+    """A page view and its impression, by a reader of its own."""
+    common = {"visit": visit, "at": at(minutes), "reader_id": f"reader-{visit}", **fields}
     return [view(**common), view(type="impression", widget=widget, items=json.dumps(list(items)), **common)]
 
 

@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from newstrail.job import listings as windows
+from newstrail.job import listings
 from newstrail_analytics.diversity.diversity_summary import FragmentationSummary
 from tests.analytics.diversity.reference import pairwise_fragmentation
 from tests.newstrail.job.impressions import at, run_stages, shown
@@ -28,8 +28,7 @@ def latest_news(every_minutes):
     ]
 
 
-def test_a_list_that_changes_hourly_is_not_fragmentation(summary, monkeypatch):
-    monkeypatch.setattr(windows, "BATCH_LISTS", 200)
+def test_a_list_that_changes_hourly_is_not_fragmentation(summary):
     (widget,) = summary(latest_news(every_minutes=5), time_zone="Asia/Kolkata").widgets
     assert (widget.window_minutes, widget.notes) == (15, [])
     assert (widget.overall.fragmentation.value, widget.overall.fragmentation.readers) == (0, 864)
@@ -41,7 +40,7 @@ def test_a_list_that_changes_hourly_is_not_fragmentation(summary, monkeypatch):
 def test_thin_traffic_widens_the_window_with_a_note(summary):
     (widget,) = summary(latest_news(every_minutes=30)).widgets
     assert (widget.window_minutes, widget.overall.fragmentation.value) == (60, 0)
-    assert "widened to 60 minutes" in widget.notes[0]
+    assert "widened to 60 minutes" in str(widget.notes[0])
 
 
 def test_a_reader_counts_once_a_window_and_urls_name_their_articles(summary):
@@ -50,7 +49,8 @@ def test_a_reader_counts_once_a_window_and_urls_name_their_articles(summary):
         *shown("v2", 2, "xyz", reader_id="r1"),
         *shown("v3", 3, [f"{SITE}/news/a1", "c", "d"], channel="social"),
         *shown("v3", 4, "xyz", channel="social"),
-        *shown("r1", 5, "bcd", channel="social"),
+        *shown("r1", 5, "bcd", channel="social", reader_id=None),
+        *(record for n in range(10) for record in shown(f"alone{n}", 1440 * (n + 1), "a")),
     ]
     overall = summary(records).widgets[0].overall
     assert overall.fragmentation.value == pytest.approx(pairwise_fragmentation(["abc", "acd", "bcd"]))
@@ -93,5 +93,29 @@ def test_readers_who_saw_both_variants_in_one_window_are_warned_of(summary):
         records += shown(f"v{n}", 1, "abc", variant="first") + shown(f"v{n}", 2, "xyz", variant="second")
     (widget,) = summary(records).widgets
     assert (widget.overall.fragmentation.value, widget.overall.fragmentation.lists) == (0, 13)
-    assert "12 of the 12 readers" in widget.comparisons[0].warnings[0]
-    assert widget.notes == ["Variant “rare” has no two readers to compare."]
+    assert "12 of the 12 readers" in str(widget.comparisons[0].warnings[0])
+    assert [variant.name for variant in widget.variants] == ["first", "second"]
+
+
+def test_widgets_and_variants_that_few_people_saw_are_not_named(results):
+    records = []
+    for n in range(30):
+        records += shown(f"v{n}", 1, "abc", variant="common")
+        records += shown(f"own{n}", 30 * n, "abc", variant="for-jane", reader_id="jane")
+        records += shown(f"lone{n}", 1440 * (n % 20), "abc", "my-clinic", reader_id=None)
+    found = results(records)
+    (widget,) = found.summary("fragmentation", FragmentationSummary).widgets
+    assert (widget.name, widget.variants[0].name) == ("more", "common")
+    stored = b"".join(found.about.stages.values())
+    assert b"widgets_withheld" in stored
+    assert b"jane" not in stored
+    assert b"clinic" not in stored
+
+
+def test_a_busy_widget_is_scored_on_a_sample_of_readers_and_counted_in_full(summary, monkeypatch):
+    monkeypatch.setattr(listings, "SAMPLE_LISTS", 200)
+    (widget,) = summary([r for n in range(800) for r in shown(f"v{n}", 1, "ab"[n % 2])]).widgets
+    assert "1 in 4" in str(widget.notes[0])
+    assert 150 < widget.overall.fragmentation.readers < 250
+    assert widget.overall.fragmentation.value == pytest.approx(0.5, abs=0.02)
+    assert widget.variants[0].impressions == 800
