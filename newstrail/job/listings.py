@@ -107,7 +107,7 @@ class Listings:
 
     def _source(self, widget: str | None, one_in: int) -> Source:
         query = stage_sql("widget_lists", moment=self._moment())
-        rows = self._run.db.execute(query, {"widget": widget}).to_arrow_table()
+        rows = self._run.db.sql(query, params={"widget": widget}).to_arrow_table()
         about = rows.drop_columns("articles").to_pandas(strings_to_categorical=True)
         about["variant"] = self._pooled(widget, about["variant"])
         lengths = pc.list_value_length(rows["articles"]).to_numpy()
