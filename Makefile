@@ -12,7 +12,7 @@ demo: $(VENV)/.base
 
 # The tests talk to loopback only, so the default models are fetched first.
 test: $(VENV)/.dev
-	$(BIN)/newstrail models
+	$(BIN)/newstrail models --language en --language tr
 	$(BIN)/pytest
 
 test-models: $(EXPORT_VENV)/.done

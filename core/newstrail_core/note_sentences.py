@@ -5,7 +5,21 @@ SENTENCES = {
         "No article has a title, a text or tags: add them with `newstrail import articles`."
     ),
     "no_article_words": "No article has a title or a text: add them with `newstrail import articles`.",
-    "model_unavailable": "{cause}",
+    "chained_by_words": "The chains rest on shared words alone.",
+    "untagged_articles": "Untagged articles, {count:,} in all, have no named entities.",
+    "model_misnamed": "The model {model} is no folder or hub name: correct it under [models].",
+    "model_not_downloaded": (
+        "The model {model} could not be downloaded ({error}): run `newstrail models` where huggingface.co "
+        "can be reached, or name another model or a folder under [models] in the settings."
+    ),
+    "model_without_config": "The model {model} has no config.json: name the folder of a Transformers model.",
+    "model_needs_export": (
+        "The model {model} comes without an ONNX file: install the export extra "
+        "(`pip install '.[export]'` in Newstrail's folder) and run `newstrail models` once."
+    ),
+    "model_not_converted": "The model {model} could not be converted ({error}): choose another.",
+    "model_damaged": "The model {model} has damaged files in {folder}: delete or replace them.",
+    "model_without_labels": "The model {model} has no PER, ORG or LOC labels: choose an NER model.",
     "no_widely_read_article": "No article was read by {fewest} people or more, the fewest that are reported.",
     # Fragmentation
     "widgets_left_out": "Only the {scored} most shown of {widgets:,} widgets are scored.",

@@ -75,7 +75,7 @@ def stories(
 
         found = find_stories(table, **options)
         for note in found.notes:
-            say(note)
+            say(str(note))
         labels = found.articles[f"{level}_id"].to_numpy()
         if chains:
             write_table(found.chains[found.chains["level"] == level].drop(columns="level"), chains)

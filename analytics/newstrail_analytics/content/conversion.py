@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import onnx
+
 from newstrail_analytics.content.model_files import Task
 
 
@@ -29,13 +31,10 @@ def export(source: Path, task: Task, folder: Path) -> Path:
     return graph
 
 
-def quantize(source: Path, target: Path) -> None:
+def quantize(graph: onnx.ModelProto, target: Path) -> None:
     """Weights keep 7 bits, because 8 overflow the integer kernels of processors without VNNI."""
-    import onnx
     from onnxruntime.quantization import quantize_dynamic
 
-    # Loaded here because, given a path, the quantizer writes beside it, which may be read-only.
-    graph = onnx.load(source)
     with _quiet():
         quantize_dynamic(
             graph, target, op_types_to_quantize=["MatMul", "Gather"], per_channel=True, reduce_range=True

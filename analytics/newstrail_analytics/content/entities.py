@@ -17,13 +17,17 @@ from newstrail_analytics.content.inference import silent
 from newstrail_analytics.content.model_files import ModelUnavailable, Progress
 from newstrail_analytics.content.names import KINDS, NameModel, Names
 from newstrail_analytics.content.words import fold, guess_language
+from newstrail_core.notes import Note, StoredNote
 from newstrail_core.settings.model_settings import ModelSettings
 
 COUNTED_CHARACTERS = 20_000
+"""All of a long read. It keeps a live blog from costing a hundred times as much."""
 
 
 @dataclass(frozen=True)
 class Entities:
+    """What `find_entities` returns."""
+
     articles: pd.DataFrame
     """article_id, person, organization, location; missing where an article names none."""
     summary: EntitiesSummary
@@ -48,12 +52,12 @@ def find_entities(
     names = [dict(zip(KINDS, map(_as_list, row), strict=True)) for row in tags.itertuples(index=False)]
     unread = [row for row, text in enumerate(texts) if text and not tagged[row]]
     model = (models or ModelSettings()).entity_model(language or guess_language(texts)) if unread else None
-    notes = []
+    notes: list[StoredNote] = []
     if model:
         try:
             found = NameModel(model, cache, progress).recognize([texts[row] for row in unread])
         except ModelUnavailable as missing:
-            model, notes = None, [f"{len(unread):,} untagged articles have no named entities. {missing}"]
+            model, notes = None, [Note("untagged_articles", {"count": len(unread)}), missing.note]
         else:
             for row, recognized in zip(unread, found, strict=True):
                 names[row] = _with_full_names(recognized)

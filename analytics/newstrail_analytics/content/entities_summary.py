@@ -2,8 +2,12 @@
 
 from msgspec import Struct
 
+from newstrail_core.notes import StoredNote
+
 
 class EntitiesSummary(Struct):
+    """The result of the entities stage."""
+
     articles: int
     """How many articles were looked at."""
     tagged: int
@@ -12,5 +16,5 @@ class EntitiesSummary(Struct):
     """Those that the NER model read."""
     model: str | None
     """The NER model, or None if none was needed or to be had."""
-    notes: list[str]
-    """Sentences for the reader, such as which model was missing and how to get it."""
+    notes: list[StoredNote]
+    """Which model was missing, if any, and why."""

@@ -22,6 +22,7 @@ def silent(message: str) -> None:
 
 
 def cores() -> int:
+    """Those that this process may use, which in a container are fewer than the machine's."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -46,8 +47,7 @@ class Model:
             self._session = _start_session(graph)
             self._tokenizer = _load_tokenizer(self._files.tokenizer)
         except Exception:  # Neither library has a common class of errors.
-            problem = f"has damaged files in {self._files.graph.parent}: delete or replace them"
-            raise ModelUnavailable(name, problem) from None
+            raise ModelUnavailable("model_damaged", name, folder=str(self._files.graph.parent)) from None
         self._inputs = [entry.name for entry in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
         self._fingerprint = xxhash.xxh3_64_intdigest(graph)

@@ -1,5 +1,6 @@
 """Finds a model's files in a folder or on the hub, and converts them once if they need it."""
 
+import json
 import os
 import re
 import tempfile
@@ -12,6 +13,7 @@ from typing import Literal
 import xxhash
 
 from newstrail_core.errors import UserError
+from newstrail_core.notes import Note
 from newstrail_core.settings.model_settings import ENGLISH_SENTENCES
 
 Task = Literal["sentences", "entities"]
@@ -23,17 +25,21 @@ WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 ONNX_COPIES = {ENGLISH_SENTENCES: "Xenova/all-MiniLM-L6-v2"}
 """For hub mirrors that carry a maker's weights but not its ONNX files."""
 HUB_TIMEOUT_SECONDS = 10
+"""An analysis goes on without a default model, so a firewall should not hold it up for long."""
 
 
 class ModelUnavailable(UserError):
     """The message says what is missing and how to get it."""
 
-    def __init__(self, name: str, problem: str) -> None:
-        super().__init__(f"The model {name} {problem}.")
+    def __init__(self, code: str, model: str, **facts: str) -> None:
+        self.note = Note(code, {"model": model, **facts})
+        super().__init__(str(self.note))
 
 
 @dataclass(frozen=True)
 class ModelFiles:
+    """A model that is ready to run."""
+
     folder: Path
     """Holds `config.json`."""
     graph: Path
@@ -46,9 +52,9 @@ def find_model(name: str, task: Task, progress: Progress) -> ModelFiles:
         return _prepare(name, Path(name).expanduser(), task, progress)
     sources = [name, *([ONNX_COPIES[name]] if name in ONNX_COPIES else [])]
     for source in sources:
-        if (folder := _downloaded(source)) and _is_usable(folder):
+        if (folder := _downloaded(source)) and _is_usable(folder, task):
             return _prepare(name, folder, task, progress)
-    return _prepare(name, _download(name, sources, progress), task, progress)
+    return _prepare(name, _download(name, sources, task, progress), task, progress)
 
 
 def _downloaded(source: str) -> Path | None:
@@ -56,20 +62,19 @@ def _downloaded(source: str) -> Path | None:
     from huggingface_hub.constants import HF_HUB_CACHE
 
     if not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", source):
-        raise ModelUnavailable(source, "is no folder or hub name: correct it under [models]")
+        raise ModelUnavailable("model_misnamed", source)
     home = Path(HF_HUB_CACHE, "--".join(["models", *source.split("/")]))
     main = home / "refs" / "main"
     return home / "snapshots" / main.read_text().strip() if main.exists() else None
 
 
-def _is_usable(folder: Path) -> bool:
+def _is_usable(folder: Path, task: Task) -> bool:
     """Not after a download that was cut short, or one made for another library."""
     files = _files_in(folder)
-    exportable = _first(WEIGHTS, files) and (_converted(folder).exists() or _can_export())
-    return "config.json" in files and bool(_has_onnx(files) or exportable)
+    return "config.json" in files and (_can_convert(folder, files, task) or _converted(folder).exists())
 
 
-def _download(name: str, sources: list[str], progress: Progress) -> Path:
+def _download(name: str, sources: list[str], task: Task, progress: Progress) -> Path:
     from httpx2 import HTTPError
     from huggingface_hub import hf_hub_download, model_info
 
@@ -77,18 +82,17 @@ def _download(name: str, sources: list[str], progress: Progress) -> Path:
         for source in sources:
             info = model_info(source, timeout=HUB_TIMEOUT_SECONDS)
             files = {sibling.rfilename for sibling in info.siblings or ()}
-            if _has_onnx(files) or (source == sources[-1] and _can_export()):
+            if not _has_onnx(files) and source != sources[-1]:
+                continue
+            folder = Path(hf_hub_download(source, "config.json")).parent
+            if _can_convert(folder, files, task):
                 progress(f"Downloading the model {source}")
                 for file in _wanted(files):
                     hf_hub_download(source, file)
-                return Path(hf_hub_download(source, "config.json")).parent
+                return folder
     except (OSError, ValueError, HTTPError) as error:
-        raise ModelUnavailable(
-            name,
-            f"could not be downloaded ({type(error).__name__}): run `newstrail models` where huggingface.co "
-            "can be reached, or name another model or a folder under [models] in the settings",
-        ) from None
-    raise _needs_export(name)
+        raise ModelUnavailable("model_not_downloaded", name, error=type(error).__name__) from None
+    raise ModelUnavailable("model_needs_export", name)
 
 
 def _wanted(files: set[str]) -> list[str]:
@@ -101,33 +105,38 @@ def _wanted(files: set[str]) -> list[str]:
 def _prepare(name: str, folder: Path, task: Task, progress: Progress) -> ModelFiles:
     files = _files_in(folder)
     if "config.json" not in files:
-        raise ModelUnavailable(name, "has no config.json: name the folder of a Transformers model")
+        raise ModelUnavailable("model_without_config", name)
     if (graph := _first(INT8_GRAPHS, files)) and "tokenizer.json" in files:
         return ModelFiles(folder, folder / graph, folder / "tokenizer.json")
     target = _converted(folder)
     if not target.exists():
-        if not _has_onnx(files) and not _can_export():
-            raise _needs_export(name)
+        if not _can_convert(folder, files, task):
+            raise ModelUnavailable("model_needs_export", name)
         progress(f"Converting the model {name}, which is needed only once")
         try:
             _convert(folder, files, task, target)
         except Exception as error:  # Four libraries take part, each with errors of its own.
             cause = str(error).strip().partition("\n")[0].rstrip(".")
-            raise ModelUnavailable(name, f"could not be converted ({cause}): choose another") from None
+            raise ModelUnavailable("model_not_converted", name, error=cause) from None
     return ModelFiles(folder, target / "model.onnx", target / "tokenizer.json")
 
 
 def _convert(folder: Path, files: set[str], task: Task, target: Path) -> None:
     """The target appears whole or not at all, even if two commands convert at once."""
+    import onnx
+
+    from newstrail_analytics.content.bert_graph import build_bert
     from newstrail_analytics.content.conversion import export, quantize
 
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         (result := Path(scratch, "result")).mkdir()
         if _has_onnx(files):
-            graph = folder / str(_first(FLOAT_GRAPHS, files))
+            graph = onnx.load(folder / str(_first(FLOAT_GRAPHS, files)))
+        elif _is_plain_bert(folder, files, task):
+            graph = build_bert(folder)
         else:
-            folder, graph = Path(scratch), export(folder, task, Path(scratch))
+            folder, graph = Path(scratch), onnx.load(export(folder, task, Path(scratch)))
         quantize(graph, result / "model.onnx")
         (result / "tokenizer.json").write_bytes((folder / "tokenizer.json").read_bytes())
         try:
@@ -158,13 +167,24 @@ def _has_onnx(files: Collection[str]) -> bool:
     return "tokenizer.json" in files and bool(_first(INT8_GRAPHS + FLOAT_GRAPHS, files))
 
 
+def _can_convert(folder: Path, files: set[str], task: Task) -> bool:
+    """Whether an 8-bit graph can be had from `files`. Only `config.json` must be in the folder yet."""
+    exportable = bool(_first(WEIGHTS, files)) and _can_export()
+    return _has_onnx(files) or _is_plain_bert(folder, files, task) or exportable
+
+
+def _is_plain_bert(folder: Path, files: set[str], task: Task) -> bool:
+    """Whether `build_bert` can make its graph, as it can for both default sentence models."""
+    if task != "sentences" or not {"model.safetensors", "tokenizer.json"} <= files:
+        return False
+    config = json.loads((folder / "config.json").read_bytes())
+    kind = (
+        config.get("model_type"),
+        config.get("hidden_act"),
+        config.get("position_embedding_type", "absolute"),
+    )
+    return kind == ("bert", "gelu", "absolute")
+
+
 def _can_export() -> bool:
     return all(find_spec(package) for package in ("torch", "transformers", "onnxscript"))
-
-
-def _needs_export(name: str) -> ModelUnavailable:
-    return ModelUnavailable(
-        name,
-        "comes without an ONNX file: install the export extra (`pip install '.[export]'` in Newstrail's "
-        "folder) and run `newstrail models` once",
-    )

@@ -12,6 +12,7 @@ KINDS = ("person", "organization", "location")
 MAX_TOKENS = 80
 """The headline and lead name whom an article is about, and cost a tenth of the whole."""
 MAX_CHARACTERS = 600
+"""Enough for that many tokens. An edit further down then costs no new run."""
 
 _KIND_OF_LABEL = {"PER": "person", "ORG": "organization", "LOC": "location", "GPE": "location"}
 _WORD_OR_MARK = re.compile(r"\w+|[^\w\s]")
@@ -27,6 +28,8 @@ Names = dict[str, list[str]]
 
 
 class NameModel(Model):
+    """Runs a model that labels tokens as PER, ORG or LOC."""
+
     task = "entities"
     recipe = f"names in {MAX_TOKENS} tokens"
 
@@ -35,9 +38,10 @@ class NameModel(Model):
         labels = self._config("config.json").get("id2label", {})
         self._labels = {int(number): _parse_label(label) for number, label in labels.items()}
         if not any(kind for _, kind in self._labels.values()):
-            raise ModelUnavailable(name, "has no PER, ORG or LOC labels: choose an NER model")
+            raise ModelUnavailable("model_without_labels", name)
 
     def recognize(self, texts: Sequence[str]) -> list[Names]:
+        """The names in each text's opening."""
         openings = [_UNENDED_LINE.sub(".\n", _DATELINE.sub("", text[:MAX_CHARACTERS])) for text in texts]
         return [json.loads(names) for names in self._results(openings)]
 

@@ -10,13 +10,17 @@ from newstrail_analytics.content.inference import Model
 MAX_TOKENS = 128
 """News says what happened first. Reading twice as far doubles the cost and finds the same chains."""
 MAX_CHARACTERS = 1000
+"""Enough for that many tokens. An edit further down then costs no new run."""
 
 
 class SentenceModel(Model):
+    """Runs a Sentence-BERT model."""
+
     task = "sentences"
     recipe = f"embedding of {MAX_TOKENS} tokens"
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """A unit row for each text."""
         packed = b"".join(self._results([text[:MAX_CHARACTERS] for text in texts]))
         return np.frombuffer(packed, np.float16).reshape(len(texts), -1).astype(np.float32)
 

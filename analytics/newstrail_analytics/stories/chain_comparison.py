@@ -58,7 +58,7 @@ def compare_chains(
         if method == "default":
             stories = find_stories(articles.assign(article_id=np.arange(len(articles))), **options)
             for note in stories.notes:
-                progress(note)
+                progress(str(note))
             found[method] = stories.articles[f"{level}_id"].to_numpy()
             fits = len(articles) <= MAX_ARTICLES
             vectors = thesis().vectors("sbert" if stories.model else "tfidf") if fits else None

@@ -15,6 +15,7 @@ from newstrail_analytics.stories.corpus import Corpus, excerpts
 from newstrail_analytics.stories.describing import name_chains
 from newstrail_analytics.stories.linking import Rule, link_stories, link_storylines, news_pace
 from newstrail_core.errors import UserError
+from newstrail_core.notes import Note
 from newstrail_core.settings.model_settings import ModelSettings, is_default, language_code
 
 ID_COLUMNS = ["story_id", "storyline_id"]
@@ -22,13 +23,16 @@ ID_COLUMNS = ["story_id", "storyline_id"]
 
 @dataclass(frozen=True)
 class Stories:
+    """What `find_stories` returns."""
+
     articles: pd.DataFrame
     """article_id, story_id and storyline_id, for each row of the input."""
     chains: pd.DataFrame
     """level, id, title, terms, first_published, last_published and articles, for each of their chains."""
     model: str | None
     """The sentence model, or None if the chains rest on shared words alone."""
-    notes: list[str]
+    notes: list[Note]
+    """Why there is no model, if one was wanted. `str` words each."""
 
 
 def find_stories(
@@ -99,7 +103,7 @@ def _with_earlier(given: pd.DataFrame, earlier: pd.DataFrame | None) -> pd.DataF
 
 def _load_model(
     name: str | None, cache: Path | None, progress: Progress
-) -> tuple[SentenceModel | None, list[str]]:
+) -> tuple[SentenceModel | None, list[Note]]:
     if name is None:
         return None, []
     try:
@@ -107,4 +111,4 @@ def _load_model(
     except ModelUnavailable as missing:
         if not is_default(name):
             raise
-        return None, [f"The chains rest on shared words alone. {missing}"]
+        return None, [Note("chained_by_words"), missing.note]

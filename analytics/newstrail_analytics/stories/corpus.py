@@ -11,6 +11,7 @@ from newstrail_analytics.content.article_words import (
     publication_times,
     require_words,
     text_column,
+    words_column,
 )
 from newstrail_analytics.content.sentences import SentenceModel
 from newstrail_analytics.content.words import WordWeights, weigh_words
@@ -30,8 +31,8 @@ def excerpts(articles: pd.DataFrame) -> pd.DataFrame:
         raise UserError(f"Row {(ids == '').argmax() + 1} of the articles has no `article_id`: give it one.")
     columns = {
         "article_id": ids,
-        "title": text_column(articles, "title").str[:TITLE_CHARACTERS].str.strip(),
-        "text": text_column(articles, "text").str[:READ_CHARACTERS].str.strip(),
+        "title": words_column(articles, "title").str[:TITLE_CHARACTERS].str.strip(),
+        "text": words_column(articles, "text").str[:READ_CHARACTERS].str.strip(),
         "published_at": publication_times(articles),
     }
     return pd.DataFrame({name: column.array for name, column in columns.items()})

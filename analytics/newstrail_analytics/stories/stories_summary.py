@@ -5,10 +5,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+from newstrail_core.notes import StoredNote
+
 Level = Literal["story", "storyline"]
 
 
 class Chain(Struct):
+    """A story or a storyline."""
+
     id: str
     """Stays the same from period to period."""
     title: str
@@ -25,6 +29,8 @@ class Chain(Struct):
 
 
 class StoriesSummary(Struct):
+    """The result of the stories stage."""
+
     articles: int
     """How many articles were put in chains."""
     with_text: int
@@ -43,5 +49,5 @@ class StoriesSummary(Struct):
     """The 50 largest of each level, largest first. The `chains` table has them all."""
     model: str | None
     """The sentence model, or None if the chains rest on shared words alone."""
-    notes: list[str]
-    """Sentences for the reader, such as which model was missing and how to get it."""
+    notes: list[StoredNote]
+    """Which model was missing, if any, and why."""

@@ -1,6 +1,6 @@
 """The stage that finds each article's top person, organization and location."""
 
-from newstrail.job.analysis_run import Run
+from newstrail.job.analysis_run import Run, stage_sql
 from newstrail.job.content_cache import content_cache
 from newstrail.job.stage import Skipped, Stage
 from newstrail_analytics.content.entities import COUNTED_CHARACTERS, find_entities
@@ -8,12 +8,8 @@ from newstrail_analytics.content.entities_summary import EntitiesSummary
 
 
 def analyze(run: Run) -> EntitiesSummary:
-    articles = run.db.sql(f"""
-        SELECT article_id, title, left(text, {COUNTED_CHARACTERS}) AS text, persons, organizations, locations
-        FROM articles
-        WHERE reportable AND coalesce(title, text, persons, organizations, locations) IS NOT NULL
-        ORDER BY article_id
-    """).df()
+    """Saves each article's top names, which become features of the visits that it leads."""
+    articles = run.db.sql(stage_sql("entity_articles", characters=COUNTED_CHARACTERS)).df()
     if articles.empty:
         raise Skipped("no_article_content")
     with content_cache(run) as cache:
@@ -25,7 +21,7 @@ def analyze(run: Run) -> EntitiesSummary:
             progress=run.progress,
         )
     for note in found.summary.notes:
-        run.progress(note)
+        run.progress(str(note))
     run.save("article_entities", found.articles)
     return found.summary
 

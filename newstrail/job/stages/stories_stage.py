@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from newstrail.job.analysis_run import Run
+from newstrail.job.analysis_run import Run, stage_sql
 from newstrail.job.content_cache import content_cache
 from newstrail.job.stage import Skipped, Stage
 from newstrail_analytics.content.model_files import ModelUnavailable
@@ -16,11 +16,13 @@ from newstrail_storage.duck import count, literal
 from newstrail_storage.results import Results
 
 OPEN_DAYS = 100
-"""New articles may join the chains of periods that began within this many days of theirs."""
+"""New articles may join the chains of periods that began within this many days, or a good quarter."""
 SHOWN_CHAINS = 50
+"""Of each level, in the summary. That is more than a page shows, and keeps the summary small."""
 
 
 def analyze(run: Run) -> StoriesSummary:
+    """Saves each article's story and storyline, and a row for each chain."""
     articles = _readable_articles(run)
     if articles.empty:
         raise Skipped("no_article_words")
@@ -29,7 +31,7 @@ def analyze(run: Run) -> StoriesSummary:
     if before and before.model != found.model:  # a rerun keeps its chains, unless the model has changed
         found = _chain(run, articles, run.published)
     for note in found.notes:
-        run.progress(note)
+        run.progress(str(note))
     run.save("article_stories", found.articles)
     run.save("chain_articles", articles.merge(found.articles))
     chains = _over_all_periods(run, found.chains)
@@ -53,65 +55,31 @@ def _chain(run: Run, articles: pd.DataFrame, history: list[Results]) -> Stories:
         with content_cache(run) as cache:
             return find_stories(
                 articles,
-                earlier=_open_articles(run),
+                earlier=run.db.sql(stage_sql("open_chain_articles")).df(),
                 language=run.site.language,
                 models=run.settings.models,
                 cache=cache,
                 progress=run.progress,
             )
     except ModelUnavailable as missing:
-        raise Skipped("model_unavailable", cause=str(missing)) from None
+        raise Skipped(missing.note.code, **missing.note.facts) from None
 
 
 def _gather_history(run: Run, history: list[Results]) -> None:
     """`chain_history` has each article as each of those analyses saw it."""
-    columns = "article_id, title, text, published_at, story_id, storyline_id"
-    empty = """
-        SELECT '' AS article_id, '' AS title, '' AS text, NULL::TIMESTAMP AS published_at, '' AS story_id,
-               '' AS storyline_id, 0 AS sequence, false AS open, false AS other_period
-        WHERE false
-    """
-    parts = [
-        f"""
-        SELECT {columns}, {results.sequence},
-               {abs((results.period.first_day - run.period.first_day).days) <= OPEN_DAYS},
-               {results.period != run.period}
-        FROM read_parquet({literal(path)})
-        """
+    analyses = (
+        f"""UNION ALL SELECT article_id, title, text, published_at, story_id, storyline_id,
+            {results.sequence}, {abs((results.period.first_day - run.period.first_day).days) <= OPEN_DAYS},
+            {results.period != run.period} FROM read_parquet({literal(path)})"""
         for results in history
         if (path := results.table_path("chain_articles"))
-    ]
-    run.db.execute(f"CREATE OR REPLACE VIEW chain_history AS {' UNION ALL '.join([empty, *parts])}")
-
-
-def _open_articles(run: Run) -> pd.DataFrame:
-    return run.db.sql("""
-        FROM chain_history
-        WHERE article_id IN (
-            SELECT article_id FROM chain_history WHERE open UNION SELECT article_id FROM articles
-        )
-        AND article_id NOT IN (SELECT article_id FROM articles WHERE NOT reportable)
-        QUALIFY sequence = max(sequence) OVER (PARTITION BY article_id)
-    """).df()
+    )
+    run.db.execute(stage_sql("chain_history", analyses="\n".join(analyses)))
 
 
 def _over_all_periods(run: Run, chains: pd.DataFrame) -> pd.DataFrame:
     """The chains with their whole span and size, and how many of their articles this period has."""
-    totals = run.db.sql("""
-        WITH members AS (
-            SELECT article_id, published_at, story_id, storyline_id, true AS present FROM chain_articles
-            UNION ALL
-            SELECT article_id, published_at, story_id, storyline_id, false
-            FROM chain_history ANTI JOIN chain_articles USING (article_id)
-            QUALIFY sequence = max(sequence) OVER (PARTITION BY article_id)
-        )
-        SELECT id, min(published_at) AS first_published, max(published_at) AS last_published,
-               count(*) AS articles, count(*) FILTER (present) AS in_period,
-               id IN (SELECT unnest([story_id, storyline_id]) FROM chain_history WHERE other_period)
-               AS continued
-        FROM (SELECT unnest([story_id, storyline_id]) AS id, published_at, present FROM members)
-        GROUP BY id
-    """).df()
+    totals = run.db.sql(stage_sql("chain_totals")).df()
     merged = chains[["level", "id", "title", "terms"]].merge(totals)
     return merged.sort_values(["level", "in_period", "id"], ascending=[True, False, True])
 
@@ -147,7 +115,7 @@ def _summarize(run: Run, articles: pd.DataFrame, found: Stories, chains: pd.Data
         stories=largest("story"),
         storylines=largest("storyline"),
         model=found.model,
-        notes=found.notes,
+        notes=list(found.notes),
     )
 
 

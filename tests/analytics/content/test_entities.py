@@ -40,5 +40,5 @@ def test_tags_come_before_the_model(toy):
 def test_tags_still_count_when_the_model_is_missing():
     found = entities("nobody/nothing", title=["Oslo", "Bergen"], locations=['["Oslo"]', None])
     assert found.articles["location"].fillna("").tolist() == ["Oslo", ""]
-    (note,) = found.summary.notes
-    assert "nobody/nothing" in note and "newstrail models" in note
+    assert [note.code for note in found.summary.notes] == ["untagged_articles", "model_not_downloaded"]
+    assert "nobody/nothing" in str(found.summary.notes[1])

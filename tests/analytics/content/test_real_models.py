@@ -10,9 +10,7 @@ from huggingface_hub import try_to_load_from_cache
 from newstrail_analytics.content.entities import find_entities
 from newstrail_analytics.content.sentences import SentenceModel
 from newstrail_analytics.content.word_vectors import mean_word_vectors
-from newstrail_analytics.stories.chains import find_stories
 from newstrail_core.settings.model_settings import ModelSettings
-from tests.analytics.stories.news import TURKISH, news, same_groups
 
 pytestmark = pytest.mark.models
 
@@ -26,17 +24,15 @@ def without_onnx(name, folder):
     return str(folder)
 
 
-def test_the_multilingual_model_agrees_with_pytorch_and_chains_turkish(tmp_path):
+@pytest.mark.parametrize("exported", [False, True], ids=["built from its weights", "exported"])
+def test_the_multilingual_model_agrees_with_pytorch(tmp_path, monkeypatch, exported):
     from transformers import AutoModel, AutoTokenizer
 
+    if exported:
+        monkeypatch.setattr("newstrail_analytics.content.model_files._is_plain_bert", lambda *_: False)
     folder = without_onnx(ModelSettings().sentence_model("tr"), tmp_path / "model")
-    articles, said = news(TURKISH), []
-    found = find_stories(articles, models=ModelSettings(sentences=folder), cache=tmp_path / "cache")
-    assert same_groups(found.articles["story_id"], articles["gold"])
-
     texts = ["İzmir'de deprem oldu", "An earthquake struck Izmir", "Faiz kararı açıklandı. " * 12]
-    vectors = SentenceModel(folder, tmp_path / "cache", said.append).embed(texts)
-    assert not any("Converting" in message for message in said)
+    vectors = SentenceModel(folder, tmp_path / "cache").embed(texts)
     tokenizer, model = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
     for text, vector in zip(texts, vectors, strict=True):
         expected = model(**tokenizer(text, return_tensors="pt"))[0][0].mean(0).detach().numpy()

@@ -36,6 +36,22 @@ def test_turkish_is_chained_whatever_its_case_and_endings():
     assert same_groups(find_stories(articles, models=WORDS_ONLY).articles["story_id"], articles["gold"])
 
 
+def test_the_multilingual_default_chains_turkish_and_joins_translations():
+    articles = news(
+        TURKISH | {"yanardağ": ["Yanardağ patladı, havalimanı kapatıldı", "Volcano erupts, airport closed"]}
+    )
+    found = find_stories(articles)
+    assert found.model == "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    assert same_groups(found.articles["story_id"], articles["gold"])
+
+
+def test_html_is_no_likeness():
+    articles = news()
+    style = '<span class="headline lead-story" style="font-weight: bold; color: black">{}</span> &nbsp;'
+    marked = articles.assign(title=articles["title"].map(style.format))
+    pd.testing.assert_frame_equal(find_stories(marked).chains, find_stories(articles).chains)
+
+
 def test_a_chain_has_a_title_a_span_and_terms():
     ferry = find_stories(news()).chains.query("level == 'story' and title.str.contains('Skagen')").squeeze()
     assert ferry["title"] == "Passengers evacuated from grounded Skagen ferry"
