@@ -50,6 +50,7 @@ FILE_EXTENSIONS = _words(
     " webmanifest rss atom rdf"
 )
 """A name that ends in any other is a file too, unless it is a headline, such as one about booking.com."""
+_DOMAIN_ENDINGS = _words("com org net info gov edu io ai co tv fm eu de fr uk nl ch at es it tr br")
 _SERVICES = _words(
     "about account admin advertise api assets auth careers cart cdn checkout contact cookie cookies"
     " download downloads faq feed feeds files help images imprint login logout myaccount newsletters"
@@ -58,7 +59,7 @@ _SERVICES = _words(
     " impressum kontakt suche recherche buscar contacto arama giris gizlilik hakkimizda iletisim kunye"
 )
 # News is written about these too, so a headline under one of them is an article.
-_ALSO_SUBJECTS = _words("privacy careers cookies newsletters images files assets recherche datenschutz")
+_ALSO_SUBJECTS = _words("privacy careers cookies newsletters recherche datenschutz")
 _ENDPOINTS = _words("feed rss search")
 _SYSTEM_FOLDERS = _words("wp-admin wp-json wp-content wp-includes")
 _COPIES = _words("embed preview trackback")
@@ -139,7 +140,9 @@ def _is_language(names: list[str], language: str) -> bool:
 
 
 def _is_file(stem: str, extension: str) -> bool:
-    return extension in FILE_EXTENSIONS or (extension not in DOCUMENT_EXTENSIONS and len(_words_of(stem)) < 3)
+    if extension in FILE_EXTENSIONS or extension in DOCUMENT_EXTENSIONS:
+        return extension in FILE_EXTENSIONS
+    return len(_words_of(stem)) < (3 if extension in _DOMAIN_ENDINGS else 6)
 
 
 def _describe_content(names: list[str], *, is_document: bool) -> tuple[str, str | None]:

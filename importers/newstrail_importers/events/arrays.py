@@ -42,7 +42,9 @@ def per_distinct(
     groups = np.zeros(len(columns[0]), np.int64)
     for values in columns:
         if values.null_count < len(values):
-            groups = _numbered(pa.array(groups * len(values) + _numbered(values)))
+            numbers = _numbered(values)
+            if numbers.any():
+                groups = _numbered(pa.array(groups * len(values) + numbers)) if groups.any() else numbers
     examples = np.zeros(groups.max(initial=-1) + 1, np.int64)
     examples[groups] = np.arange(len(groups))
     answers = list(map(function, *(values.take(examples).to_pylist() for values in columns)))
@@ -57,6 +59,8 @@ def per_distinct(
 
 def map_distinct(function: Callable[[Any], Any], values: Values, kind: pa.DataType = TEXT) -> Values:
     """The same for one column and one answer. A missing value stays missing."""
+    if values.null_count == len(values):
+        return _nulls(len(values), kind)
     encoded = (values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values).dictionary_encode()
     return pa.array(map(function, encoded.dictionary.to_pylist()), kind).take(encoded.indices)
 
@@ -82,7 +86,10 @@ def first_label(rows: int, rules: Iterable[tuple[str, Values]]) -> pa.Array:
     labels, conditions = zip(*rules, strict=True)
     places = np.full(rows, len(labels), np.int8)
     for place, condition in reversed(list(enumerate(conditions))):
-        places[condition.fill_null(False).to_numpy(zero_copy_only=False)] = place
+        if pc.any(condition).as_py():
+            places[condition.fill_null(False).to_numpy(zero_copy_only=False)] = place
+    if places.min(initial=len(labels)) == len(labels):
+        return _nulls(rows, TEXT)
     return pa.array([*labels, None], TEXT).take(places)
 
 

@@ -73,7 +73,8 @@ class Admitter:
         sent = pa.table(records)
         records |= self._page_columns(sent, needs_url=wire)
         by_page = Verdict(*map(records.pop, Verdict._fields))
-        records |= self._arrival_columns(raw, sent, records) | self._client_columns(raw)
+        records |= self._client_columns(raw)
+        records |= self._arrival_columns(raw, sent, records)
         records |= self._item_columns(sent, records["site"])
         bots = Verdict(
             first_label(len(raw), [("bot", pc.equal(records["device"], "bot"))]), pa.nulls(len(raw))
@@ -131,8 +132,7 @@ class Admitter:
     def _arrival_columns(self, raw: pa.Table, sent: pa.Table, records: Columns) -> Columns:
         # Most queries are unique, and none is kept.
         referrers = map_distinct(lambda referrer: referrer.partition("?")[0], column(sent, "referrer"))
-        apps = map_distinct(app_of, column(raw, "user_agent"))
-        asked = [records["site"], referrers, apps, column(raw, "channel"), column(raw, "source")]
+        asked = [records["site"], referrers, records["source"], column(raw, "channel"), column(raw, "source")]
         tags = [*(column(sent, name) for name in CAMPAIGN), *(records[name] for name in _IN_URL)]
         return per_distinct(self._arrival, [*asked, *tags], _ARRIVAL)
 
@@ -155,7 +155,8 @@ class Admitter:
         return (referrer, *(astuple(campaign) if campaign else _NO_CAMPAIGN), *referral)
 
     def _client_columns(self, raw: pa.Table) -> Columns:
-        by_agent = map_distinct(classify_agent, column(raw, "user_agent"))
+        agents = column(raw, "user_agent").dictionary_encode()
+        by_agent, apps = map_distinct(classify_agent, agents), map_distinct(app_of, agents)
         given = map_distinct(_device, column(raw, "device"))
         bots = where(pc.equal(by_agent, "bot"), by_agent)
         place = {name: map_distinct(_short_tag, column(raw, name)) for name in ("country", "city")}
@@ -166,7 +167,7 @@ class Admitter:
             addresses = where(place["country"].is_null(), column(raw, "ip")).fill_null("")
             found = per_distinct(GeoDatabase(database).locate, [addresses], list(place))
             place = {name: pc.coalesce(values, found[name]) for name, values in place.items()}
-        return place | {"device": pc.coalesce(bots, given, by_agent)}
+        return place | {"device": pc.coalesce(bots, given, by_agent), "source": apps}
 
     def _item_columns(self, sent: pa.Table, sites: pa.Array) -> Columns:
         if {"item", "items"}.isdisjoint(sent.column_names):
@@ -190,6 +191,7 @@ def _stay_as_they_are(lists: pa.Array) -> pa.Array:
 
 
 def _lacking(records: pa.Table) -> Verdict:
+    """Rejects the events that lack what their type needs."""
     flaws = (
         (
             f"{name} is missing",

@@ -41,6 +41,8 @@ def first_verdict(verdicts: Iterable[Verdict]) -> Verdict:
     """For each row, the first verdict that rejects it."""
 
     def earlier(first: Verdict, second: Verdict) -> Verdict:
+        if len(second.reason) in (first.reason.null_count, second.reason.null_count):
+            return first if first.reason.null_count < len(first.reason) else second
         detail = pc.if_else(first.reason.is_valid(), first.detail, second.detail)
         return Verdict(pc.coalesce(first.reason, second.reason), detail)
 
@@ -78,13 +80,13 @@ def _read(field: Field, raw: pa.Table) -> _Read:
     if isinstance(field.limits, IntType):
         return _read_numbers(field, raw)
     given = column(raw, field.name)
+    if given.null_count == len(given) or field.name == "referrer":  # a referrer's own step cuts it
+        return _Read(given, pa.repeat(False, len(given)))
     if isinstance(field.limits, ListType):
         plain = pc.match_substring_regex(given, PLAIN_LIST % (field.limits.max_length - 1))
         plain = pc.and_(plain, pc.less_equal(pc.binary_length(given), field.limits.item_type.max_length))
         values, wrong = _read_distinct(field, where(pc.invert(plain), given))
         return _Read(pc.if_else(plain, pc.replace_substring(given, " ", ""), values), wrong)
-    if field.name == "referrer":  # its step cuts it
-        return _Read(given, pa.repeat(False, len(given)))
     if not isinstance(field.limits, StrType) or field.flaw_rejects == "never":
         return _read_distinct(field, given)
     wrong = pc.greater(pc.utf8_length(given), field.limits.max_length).fill_null(False)
