@@ -33,6 +33,7 @@ class LoaderStack(cdk.Stack):
             data.bucket.grant(role, READ, "erased/*")
             data.bucket.grant(role, USE, "locks/*")
             data.transit.grant(role, USE, f"{EXCHANGE}/*")
+        data.bucket.grant(role_of(self.load), WRITE, "erased/*")  # it lists erased readers' new visits
         data.transit.grant(role_of(self.stage), WRITE, f"{PENDING}/*")
         data.transit.grant(role_of(self.load), DELETE, f"{PENDING}/*")
         cdk.CfnOutput(self, "LoadFunction", value=self.load.function_name)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 EXPORTED_TABLES = ("events", "visits", "articles", "visit_segments", "article_stories")
+READER_TABLES = {"events": '"time"', "rejects": '"time"', "visits": "started_at", "visit_segments": "period"}
+"""What an access request gets, each with its order."""
 
 
 def sql(query: str, data: str | Path = "newstrail-data") -> pd.DataFrame:
@@ -43,7 +45,7 @@ def report(
 
 
 def erase(reader_id: str, data: str | Path = "newstrail-data", *, dry_run: bool = False) -> Removal:
-    """Removes the reader's whole visits from every lasting copy, for good."""
+    """Removes all that is the reader's own from every lasting copy, for good."""
     return open_store(data).erase(_checked(reader_id), dry_run)
 
 
@@ -52,7 +54,7 @@ def export(
 ) -> dict[str, int]:
     """Writes the clean tables to a folder as Parquet, and returns their numbers of rows."""
     store = open_store(data)
-    of_site = f" WHERE site = {literal(store.site(site).host)}" if site else ""
+    of_site = f" WHERE site = {literal(_known_site(store, site))}" if site else ""
     Path(out).mkdir(parents=True, exist_ok=True)
     return {
         table: _write_parquet(store, f"SELECT * FROM {table}{of_site}", Path(out) / f"{table}.parquet")
@@ -63,21 +65,30 @@ def export(
 def export_reader(reader_id: str, data: str | Path = "newstrail-data") -> dict[str, list[dict[str, object]]]:
     """Every stored row of the reader's visits, by table: the answer to an access request."""
     store = open_store(data)
-    visit_ids = store.warehouse.visits_of(_checked(reader_id))
-    visits = f"visit_id IN ({', '.join(map(literal, visit_ids)) or 'NULL'})"
-    # A visit on a shared device may also hold another reader's events, which are not this one's to see.
-    own = f"{visits} AND COALESCE(reader_id, {literal(reader_id)}) = {literal(reader_id)}"
-    wanted = {
-        "events": f'{own} ORDER BY "time"',
-        "rejects": f'{own} ORDER BY "time"',
-        "visits": f"{own} ORDER BY started_at",
-        "visit_segments": f"{visits} ORDER BY period",
-    }
+    own = store.removals.all_of(_checked(reader_id))
+    sightings = [
+        row for row in store.warehouse.sightings(own) if own.covers(row.reader_id, row.visit_id, row.key)
+    ]
+    visits = f"visit_id IN ({', '.join({literal(row.visit_id) for row in sightings}) or 'NULL'})"
     rows = {}
-    for table, condition in wanted.items():
-        with store.query(f"SELECT * FROM {table} WHERE {condition}") as answer:
-            rows[table] = answer.read_all().to_pylist()
+    for table, order in READER_TABLES.items():
+        with store.query(f"SELECT * FROM {table} WHERE {visits} ORDER BY {order}") as answer:
+            # A visit on a shared device may also hold another reader's rows, which are not this one's to see.
+            found = answer.read_all().to_pylist()
+            rows[table] = [
+                row for row in found if own.covers(row.get("reader_id"), row["visit_id"], row.get("key"))
+            ]
     return rows
+
+
+def _known_site(store: Store, wanted: str) -> str:
+    host, known = store.site(wanted).host, store.sites()
+    if host not in known:
+        with store.query("SELECT DISTINCT site FROM articles") as answer:
+            known = sorted({*known, *answer.read_all()["site"].to_pylist()})
+    if host not in known:
+        raise UserError(f"Nothing is stored of {host}: give --site one of {', '.join(known) or 'its sites'}.")
+    return host
 
 
 def _checked(reader_id: str) -> str:

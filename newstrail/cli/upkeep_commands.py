@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -22,7 +22,10 @@ def erase(reader: str, data: str, dry_run: bool) -> None:
     """Remove a reader's visits from every lasting copy."""
     from newstrail import data as api
 
-    click.echo(api.erase(reader, data, dry_run=dry_run).describe(dry_run))
+    removal = api.erase(reader, data, dry_run=dry_run)
+    click.echo(removal.describe(dry_run))
+    if removal.unsearched:
+        raise SystemExit(1)
 
 
 @click.command()
@@ -41,19 +44,23 @@ def expire(data: str, dry_run: bool) -> None:
 
 @click.command()
 @data_option
-@click.option("--repair", is_flag=True, help="Give up the damaged files, and count their events as lost.")
+@click.option("--repair", is_flag=True, help="Rebuild damaged indexes, and give up other damaged files.")
 def check(data: str, repair: bool) -> None:
-    """Verify every stored file against its checksum."""
-    from newstrail_storage.store import open_store
+    """Verify every stored file; only --repair changes anything."""
+    from newstrail_storage.indexes import is_index
+    from newstrail_storage.store import find_store
 
-    damaged = open_store(data).check(repair=repair)
+    damaged = find_store(data).check(repair=repair)
     for name in damaged:
-        click.echo(f"{'Gave up' if repair else 'Damaged:'} {name}")
+        click.echo(f"{'Damaged:' if not repair else 'Rebuilt' if is_index(name) else 'Gave up'} {name}")
     if not damaged:
         click.echo("Every file is intact.")
+    elif not repair and all(map(is_index, damaged)):
+        _exit_incomplete("Rebuild them with `newstrail check --repair`, which loses nothing.")
     elif not repair:
-        say("Mend them with `newstrail restore BACKUP`, or give them up with `newstrail check --repair`.")
-        raise SystemExit(1)
+        _exit_incomplete(
+            "Mend them with `newstrail restore BACKUP`, or give them up with `newstrail check --repair`."
+        )
 
 
 @click.command()
@@ -77,11 +84,25 @@ def backup(target: str, data: str) -> None:
 @data_option
 def restore(source: str, data: str) -> None:
     """Add what a backup has and the data folder lacks."""
-    from newstrail_core.settings import load_settings
-    from newstrail_storage import backup as backups
+    from newstrail_storage.restoring import require_backup
+    from newstrail_storage.store import find_store
 
-    ledger = backups.restore(_folder(source), _folder(data), load_settings())
-    click.echo(f"Restored {ledger.stored:,} events; {ledger.erased:,} stay erased.")
+    backup = require_backup(_folder(source), _folder(data))
+    restored = find_store(data, create=True).restore(backup)
+    click.echo(f"Restored {restored.ledger.stored:,} events; {restored.ledger.erased:,} stay erased.")
+    if restored.expired:
+        click.echo(f"Removed {restored.expired:,} events that are past the retention in the settings.")
+    for name in restored.unusable:
+        click.echo(f"Damaged in the backup: {name}")
+    for name in restored.still_damaged:
+        click.echo(f"Still damaged: {name}")
+    if restored.unusable or restored.still_damaged:
+        _exit_incomplete("Some data is not restored: try another backup, and then run `newstrail check`.")
+
+
+def _exit_incomplete(advice: str) -> NoReturn:
+    say(advice)
+    raise SystemExit(1)
 
 
 def _folder(location: str) -> Folder:

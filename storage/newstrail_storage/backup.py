@@ -1,151 +1,179 @@
-"""Backups of a data folder. A backup is itself a data folder, made safely while other commands run."""
+"""Backups of a data folder. A backup is itself a data folder, made safely while other commands run.
 
-import shutil
-from collections.abc import Iterable
-from pathlib import Path
+A backup mirrors its source, but only after the files that would leave it have shown that they hold nothing
+which the source lacks, unless that was erased, undone or has expired.
+"""
 
-import pyarrow.parquet as pq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from itertools import chain
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from newstrail_core.errors import UserError
-from newstrail_core.settings import Settings
-from newstrail_storage.catalog import (
-    CATALOG,
-    FORMAT,
-    WRITE_LOCK,
-    Catalog,
-    DamagedIndex,
-    intact,
-    is_intact,
-    read_catalog,
-    unlisted,
-    write_catalog,
+from newstrail_storage.catalog import Catalog, read_catalog
+from newstrail_storage.catalog_mending import absent_articles, is_same_analysis, omitted_files
+from newstrail_storage.checking import damaged_erasures
+from newstrail_storage.duck import connect, count
+from newstrail_storage.erased import erasure_names, read_erasure
+from newstrail_storage.files import make_private
+from newstrail_storage.indexes import WRITE_LOCK, omitted, salvage_index, write_index
+from newstrail_storage.local.manifest import Manifest, read_manifest
+from newstrail_storage.local.manifest_mending import contents
+from newstrail_storage.local.record_files import in_chunks, part_records, segment_records
+from newstrail_storage.local.sifting import Sieve
+from newstrail_storage.local.spool import SPOOL, list_segments, parse_segment
+from newstrail_storage.marks import (
+    KINDS,
+    SHORTFALLS,
+    add_marks,
+    lineage,
+    marked_days,
+    read_marks,
+    remove_marks,
 )
-from newstrail_storage.duck import connect, select_files
-from newstrail_storage.erased import ERASED
-from newstrail_storage.local.manifest import TABLES, Manifest, paths, read_manifest, write_manifest
-from newstrail_storage.local.spool import SPOOL, list_segments
 from newstrail_storage.objects import Folder
-from newstrail_storage.schemas import ARTICLE_SCHEMA
-from newstrail_storage.store import Store, open_store
-from newstrail_storage.warehouse import Ledger
+from newstrail_storage.restoring import mark_undone_in_format_1
+from newstrail_storage.result_privacy import has_expired
+from newstrail_storage.stored_files import (
+    MEND,
+    StoredFile,
+    copy_files,
+    damaged_among,
+    discard,
+    is_intact,
+    paths,
+)
 
 SOURCE_NOTE = "backup-of.txt"
-RECOVERED = "recovered"
+
+
+@dataclass(frozen=True)
+class _State:
+    """A data folder at one moment."""
+
+    folder: Folder
+    manifest: Manifest
+    catalog: Catalog
+    segments: dict[str, bytes]
 
 
 def back_up(source: Folder, target: Folder) -> int:
     """Makes the target equal the source, and returns the number of files that were copied."""
     _claim(source, target)
     with source.reading(), target.lock(WRITE_LOCK):
-        with source.lock(WRITE_LOCK):
-            manifest, catalog = read_manifest(source), read_catalog(source)
-            segments = _segments(source, manifest)
-            _copy(source, target, [*source.names(ERASED), *segments])
-        listed = [*manifest.parts, *catalog.files()]
-        missing = [file for file in listed if not is_intact(target, file, thorough=False)]
-        if len(intact(source, missing, thorough=True)) < len(missing):
-            raise UserError("The earlier backup is kept, since the data is damaged: run `newstrail check`.")
-        _copy(source, target, (file.name for file in missing))
-        write_manifest(target, manifest)
-        write_catalog(target, catalog)
-        # What has been erased or has expired since the last backup now leaves the backup too.
-        target.delete(unlisted(target, (*TABLES, *Catalog.FOLDERS), listed))
-        target.delete(set(target.names(SPOOL)) - set(segments))
-    return len(missing) + len(segments)
+        target.clear_scratch()
+        mark_undone_in_format_1(target, source)
+        state = _capture(source)
+        listed: list[StoredFile] = [*state.manifest.parts, *state.catalog.files()]
+        if damaged := [*(file.name for file in damaged_among(source, listed)), *damaged_erasures(source)]:
+            raise UserError(
+                f"The backup is kept as it is, since {source.location}/{damaged[0]} is damaged: {MEND}."
+            )
+        if lacking := _lacking(state, target):
+            raise UserError(
+                f"The backup is kept as it is, since it holds {' and '.join(lacking)} that {source.location} "
+                f"lacks: run `newstrail restore {target.location}` first, or back up to a new folder."
+            )
+        stale = [file.name for file in damaged_among(target, listed)]
+        _mirror(state, target, stale)
+        spare = [name for index in (state.manifest, state.catalog) for name in omitted(target, index)]
+    discard(target, spare, wait=True)
+    return len(stale) + len(state.segments)
 
 
 def _claim(source: Folder, target: Folder) -> None:
-    origin = str(source.root.resolve()).encode()
-    if target.read(SOURCE_NOTE) != origin:
-        if target.root.exists() and any(target.root.iterdir()):
-            raise UserError(
-                f"{target.location} is no backup of {source.location}: choose a new or empty folder."
+    """A backup belongs to the folder that made it, wherever that moves, and to those restored from it."""
+    is_own = target.root.resolve() == source.root.resolve()
+    is_used = target.root.exists() and any(
+        not path.name.startswith(".") and path.name not in ("scratch", "lost+found")
+        for path in target.root.iterdir()
+    )
+    if is_own or (is_used and target.read(SOURCE_NOTE) is None):
+        raise UserError(f"{target.location} is no backup of {source.location}: choose a new or empty folder.")
+    if not read_marks(target, "folder") <= lineage(source):
+        raise UserError(
+            f"{target.location} is the backup of another data folder, or of one that was lost: "
+            f"run `newstrail restore {target.location}` first, or back up to a new or empty folder."
+        )
+    make_private(target.root)
+    if target.read(SOURCE_NOTE) is None:
+        target.write(SOURCE_NOTE, bytes(source.root.resolve()))
+
+
+def _capture(source: Folder) -> _State:
+    with source.lock(WRITE_LOCK):
+        manifest = read_manifest(source)
+        waiting = (path for path in list_segments(source.root) if path.name not in manifest.consumed)
+        segments = {f"{SPOOL}/{path.name}": path.read_bytes() for path in waiting}
+        return _State(source, manifest, read_catalog(source), segments)
+
+
+def _mirror(state: _State, target: Folder, stale: Sequence[str]) -> None:
+    source = state.folder
+    for kind in KINDS:
+        add_marks(target, kind, read_marks(source, kind))
+    copy_files(source, target, (name for name in erasure_names(source) if read_erasure(target, name) is None))
+    copy_files(source, target, stale)
+    for name, content in state.segments.items():
+        target.write(name, content)
+    write_index(target, state.manifest)
+    write_index(target, state.catalog)
+    target.delete({f"{SPOOL}/{path.name}" for path in list_segments(target.root)} - set(state.segments))
+    for why in SHORTFALLS:
+        remove_marks(target, why, read_marks(target, why) - read_marks(source, why))
+
+
+def _lacking(state: _State, backup: Folder) -> list[str]:
+    """What only the backup holds, in words."""
+    backed_up, is_verified = salvage_index(backup, Catalog)
+    found = [] if is_verified else omitted_files(backup, backed_up)
+    kept = {(file.size, file.checksum) for file in state.catalog.files()}
+    leaving = [file for file in (*backed_up.files(), *found) if (file.size, file.checksum) not in kept]
+    good = set(leaving).difference(damaged_among(backup, leaving))
+    articles = paths(backup, (file for file in good if file.name.startswith("articles/")))
+    with connect(state.folder) as db:
+        counts = {
+            "events": sum(map(len, _lacking_records(Sieve(db, state.folder), state, backup))),
+            "articles": articles and count(db, f"({absent_articles(articles, state.folder, state.catalog)})"),
+            "results": _lacking_results(state.catalog, backup, backed_up),
+            "files of totals": sum(file.name.startswith("totals/") for file in good),
+        }
+    return [f"{number:,} {kind}" for kind, number in counts.items() if number]
+
+
+def _lacking_records(sieve: Sieve, state: _State, backup: Folder) -> Iterator[pa.Table]:
+    """The rows that a restore would add to the source, less those that have expired there."""
+    backed_up, segments = contents(backup)
+    kept = {part.name for part in state.manifest.parts}
+    cut, lost = state.catalog.expired_before or date.min, marked_days(state.folder, "lost")
+    leaving = [part for part in backed_up.parts if part.name not in kept]
+    leaving = [part for part in leaving if (part.partition.day or cut) >= cut or part.partition.day in lost]
+    damaged = set(damaged_among(backup, leaving))
+    records = part_records(backup, (part for part in leaving if part not in damaged))
+    spooled = segment_records(parse_segment(name, content) for name, content in state.segments.items())
+    waiting = pa.chunked_array([chunk for table in spooled for chunk in table["key"].chunks], pa.int64())
+    for chunk in in_chunks(chain(records, segment_records(segments))):
+        for partition, rows in sieve.sift(state.manifest, chunk).partitions.items():
+            wanted = pc.invert(pc.is_in(rows["key"], waiting))
+            if partition.day not in lost:
+                recent = pc.greater_equal(
+                    pc.coalesce(rows["time"], rows["received_at"]), datetime.combine(cut, time())
+                )
+                wanted = pc.and_(wanted, recent)
+            yield rows.filter(wanted)
+
+
+def _lacking_results(catalog: Catalog, backup: Folder, backed_up: Catalog) -> int:
+    """A later analysis replaces an earlier one, but a table that was given up is only in the backup."""
+    own, lacking = {run.subject: run for run in catalog.runs}, 0
+    for run in backed_up.runs:
+        if (kept := own.get(run.subject)) is None:
+            lacking += is_intact(backup, run.summary)
+        elif is_same_analysis(kept, run) and not has_expired(run, catalog.expired_before):
+            lacking += any(
+                name not in kept.tables and is_intact(backup, file) for name, file in run.tables.items()
             )
-        target.write(SOURCE_NOTE, origin)
-
-
-def restore(backup: Folder, target: Folder, settings: Settings) -> Ledger:
-    """Adds what the target lacks, less erased and expired visits. Nothing in the target is lost."""
-    if backup.read(CATALOG) is None or backup.root.resolve() == target.root.resolve():
-        raise UserError(f"{backup.location} is no backup: name a folder that `newstrail backup` wrote.")
-    manifest, catalog = read_manifest(backup), read_catalog(backup)
-    with target.lock(WRITE_LOCK):
-        _copy(backup, target, backup.names(ERASED))
-        _reset_damaged_indexes(target)
-        present = read_manifest(target).parts
-        damaged = [file for file in (*present, *read_catalog(target).files()) if not is_intact(target, file)]
-        _copy(backup, target, (file.name for file in damaged if is_intact(backup, file)))
-        _copy(backup, target, set(_segments(backup, manifest)) - set(target.names(SPOOL)))
-        _merge_catalog(backup, catalog, target)
-    store = open_store(target.root, settings)
-    absent = intact(
-        backup, sorted(set(manifest.parts) - set(present), key=lambda part: part.name), thorough=True
-    )
-    recovered = [target.path(name) for name in target.names(RECOVERED)]
-    ledger = store.warehouse.load([*paths(backup, absent), *filter(_is_readable, recovered)])
-    target.delete(target.names(RECOVERED))
-    _merge_articles(paths(backup, intact(backup, catalog.articles, thorough=True)), store)
-    store.expire()
-    return ledger
-
-
-def _segments(folder: Folder, manifest: Manifest) -> list[str]:
-    return [
-        f"{SPOOL}/{path.name}" for path in list_segments(folder.root) if path.name not in manifest.consumed
-    ]
-
-
-def _reset_damaged_indexes(target: Folder) -> None:
-    """Without a manifest, the events' files are set aside, to be loaded again."""
-    try:
-        read_manifest(target)
-    except DamagedIndex:
-        for name in unlisted(target, TABLES, ()):
-            target.add_file(f"{RECOVERED}/{Path(name).name}", target.path(name))
-        write_manifest(target, Manifest(FORMAT))
-    try:
-        read_catalog(target)
-    except DamagedIndex:
-        write_catalog(target, Catalog(FORMAT))
-
-
-def _merge_catalog(backup: Folder, backed_up: Catalog, target: Folder) -> None:
-    catalog = read_catalog(target)
-    write_catalog(target, catalog)
-    have = {(run.site, run.period, run.scope) for run in catalog.runs}
-    runs = [run for run in backed_up.runs if (run.site, run.period, run.scope) not in have]
-    files = list(Catalog(FORMAT, runs=runs).files())
-    _copy(backup, target, (file.name for file in intact(backup, files, thorough=True)))
-    catalog.runs = runs + catalog.runs
-    catalog.imports = [entry for entry in backed_up.imports if entry not in catalog.imports] + catalog.imports
-    catalog.time_zones = backed_up.time_zones | catalog.time_zones
-    catalog.expired_before = max(
-        filter(None, (catalog.expired_before, backed_up.expired_before)), default=None
-    )
-    catalog.erasures_applied = []  # the restored results must go through every erasure
-    write_catalog(target, catalog)
-
-
-def _merge_articles(files: list[Path], store: Store) -> None:
-    for file in files:
-        with store.objects.reading(), connect(store.objects) as db:
-            own = paths(store.objects, intact(store.objects, store.catalog().articles))
-            absent = db.sql(f"""
-                FROM ({select_files([file], ARTICLE_SCHEMA)})
-                ANTI JOIN ({select_files(own, ARTICLE_SCHEMA)}) USING (site, article_id)
-            """).to_arrow_table()
-        store.upsert_articles(absent)
-
-
-def _is_readable(file: Path) -> bool:
-    try:
-        pq.read_metadata(file)
-    except (OSError, ValueError):
-        return False
-    return True
-
-
-def _copy(source: Folder, target: Folder, names: Iterable[str]) -> None:
-    with target.scratch() as scratch:
-        for name in names:
-            target.add_file(name, shutil.copyfile(source.path(name), scratch / "copy"))
+    return lacking

@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -11,7 +11,6 @@ import duckdb
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from newstrail_storage.erased import Erased
 from newstrail_storage.objects import ObjectStore
 
 MEMORY_SHARE = "40%"
@@ -73,16 +72,6 @@ def select_files(files: Sequence[Path], schema: pa.Schema) -> str:
     return (
         f"SELECT {columns} FROM ({empty} UNION ALL BY NAME FROM {read_files(files, 'union_by_name = true')})"
     )
-
-
-def is_erased(erased: Erased, columns: Collection[str] = ("reader_id", "visit_id")) -> str:
-    """A condition, never null, for the rows that the list covers in a table with these columns."""
-    tests = [
-        f"coalesce(sha256({column}) IN (SELECT unnest(split({literal(','.join(hashes))}, ','))), false)"
-        for column, hashes in (("reader_id", erased.readers), ("visit_id", erased.visits))
-        if hashes and column in columns
-    ]
-    return f"({' OR '.join(tests) or 'false'})"
 
 
 def count(db: DuckDBPyConnection, rows: str) -> int:

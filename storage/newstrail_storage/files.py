@@ -3,8 +3,11 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+OWNER_ONLY = 0o600
+OWNER_ONLY_FOLDER = 0o700
 
 
 def sync(path: Path) -> None:
@@ -17,10 +20,19 @@ def sync(path: Path) -> None:
 
 
 def make_folder(folder: Path) -> None:
+    """Makes it durably, for its owner alone."""
     if not folder.is_dir():
         make_folder(folder.parent)
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(OWNER_ONLY_FOLDER, exist_ok=True)
         sync(folder.parent)
+
+
+def make_private(root: Path) -> None:
+    """Makes a new data folder, or closes an empty one that was made for the purpose."""
+    make_folder(root)
+    if not any(root.iterdir()):
+        with suppress(PermissionError):  # a mounted volume may belong to someone else
+            root.chmod(OWNER_ONLY_FOLDER)
 
 
 @contextmanager

@@ -6,14 +6,15 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
-from newstrail_storage.files import flocked, make_folder, sync
+from newstrail_storage.files import OWNER_ONLY, flocked, make_folder, sync
 
 SCRATCH = "scratch"
 WORK_PREFIX = "newstrail-"
+RESERVE = "reserve"
 
 
 class ObjectStore(Protocol):
@@ -49,8 +50,13 @@ class ObjectStore(Protocol):
     def scratch(self) -> AbstractContextManager[Path]:
         """A local folder for work in progress, removed afterwards."""
 
+    def release_reserve(self) -> None:
+        """Frees the space that was held back, since removing data starts with writing."""
+
 
 class Folder:
+    """The object store of one machine."""
+
     def __init__(self, root: Path) -> None:
         self.root = root.absolute()
         self.location = str(root)
@@ -70,6 +76,7 @@ class Folder:
     def add_file(self, name: str, file: Path) -> None:
         target = self.path(name)
         make_folder(target.parent)
+        file.chmod(OWNER_ONLY)
         sync(file)
         file.replace(target)
         sync(target.parent)
@@ -121,9 +128,22 @@ class Folder:
                     if abandoned:
                         shutil.rmtree(folder, ignore_errors=True)
 
+    def keep_reserve(self, size: int) -> None:
+        """Holds back this much of the disk, unless it is nearly full."""
+        file = self.path(RESERVE)
+        with suppress(OSError):
+            lacking = size - (file.stat().st_size if file.exists() else 0)
+            if lacking > 0 and shutil.disk_usage(self.root).free > 2 * size:
+                file.touch(OWNER_ONLY)
+                with file.open("ab") as stream:
+                    stream.write(os.urandom(lacking))  # zeros take no room on a disk that compresses
+
+    def release_reserve(self) -> None:
+        self.delete([RESERVE])
+
     def _lock_file(self, name: str) -> Path:
         file = self.path(f"locks/{name}")
         if not file.exists():
             make_folder(file.parent)
-            file.touch()
+            file.touch(OWNER_ONLY)
         return file

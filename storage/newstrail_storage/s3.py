@@ -156,6 +156,9 @@ class S3Prefix:
         with tempfile.TemporaryDirectory(prefix=WORK_PREFIX) as folder:
             yield Path(folder)
 
+    def release_reserve(self) -> None:
+        """A bucket is never full."""
+
     @cached_property
     def _copies(self) -> tempfile.TemporaryDirectory[str]:
         return tempfile.TemporaryDirectory(prefix=WORK_PREFIX)

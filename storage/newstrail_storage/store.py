@@ -2,58 +2,58 @@
 
 from __future__ import annotations
 
-import time
-import uuid
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+import logging
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import msgspec
 import pyarrow as pa
-import pyarrow.parquet as pq
 from msgspec.structs import replace
 
 from newstrail_core.errors import UserError
-from newstrail_core.records import COLUMNS
 from newstrail_core.settings import Settings, Site, choose_site, load_settings
-from newstrail_storage import privacy
-from newstrail_storage.catalog import (
-    CATALOG,
-    WRITE_LOCK,
-    Catalog,
-    Import,
-    PublishedRun,
-    discard,
-    intact,
-    is_intact,
-    read_catalog,
-    store_file,
-    unlisted,
-    write_catalog,
-)
+from newstrail_storage import checking, result_privacy
+from newstrail_storage.catalog import CATALOG, Catalog, PublishedRun, editing_catalog, read_catalog
 from newstrail_storage.days.day_store import EVERYTHING, DayStore, Reach
 from newstrail_storage.days.day_upkeep import follow_events, keep_expiring_totals
 from newstrail_storage.days.local_days import LocalDays
-from newstrail_storage.erased import ERASED, add_erasure, erasure_of, read_erased
+from newstrail_storage.erased import read_erased
+from newstrail_storage.files import make_private
+from newstrail_storage.indexes import COPIES, FORMAT
 from newstrail_storage.local.local_warehouse import LocalWarehouse
 from newstrail_storage.local.manifest import MANIFEST
 from newstrail_storage.local.spool import SPOOL
+from newstrail_storage.marks import Shortfall, read_marks, short_days
+from newstrail_storage.migration import migrate
 from newstrail_storage.objects import Folder, ObjectStore
+from newstrail_storage.removals import Removals
+from newstrail_storage.restoring import Restored, restore
 from newstrail_storage.results import Results
-from newstrail_storage.schemas import RECORD_SCHEMA, TIME, conform
 from newstrail_storage.stored_articles import ArticleCounts, upsert_articles
+from newstrail_storage.stored_files import intact, store_file, stored_names
+from newstrail_storage.stored_imports import add_import
 from newstrail_storage.warehouse import Ledger, Removal
 
 if TYPE_CHECKING:
     from newstrail_storage.redshift.redshift_warehouse import RedshiftWarehouse
 
-STAGED_ROWS = 1 << 17
+log = logging.getLogger(__name__)
 
 
 def open_store(location: str | Path, settings: Settings | None = None, *, create: bool = False) -> Store:
-    """Also finishes any erasure that was interrupted, or that a restored backup has not seen."""
+    """Also migrates an older format, and finishes any erasure or undo that was interrupted."""
+    store = find_store(location, settings, create=create)
+    catalog = store.catalog()
+    if catalog.format < FORMAT or (create and not catalog.generation):
+        store.migrate()
+    store.finish_removals()
+    return store
+
+
+def find_store(location: str | Path, settings: Settings | None = None, *, create: bool = False) -> Store:
+    """The store as it lies, to be checked or mended."""
     settings = settings or load_settings()
     if str(location).startswith("s3://"):
         from newstrail_storage.redshift.platform import Platform
@@ -63,22 +63,20 @@ def open_store(location: str | Path, settings: Settings | None = None, *, create
 
         prefix = S3Prefix(str(location))
         platform = Platform(prefix)
-        store = Store(prefix, RedshiftWarehouse(platform), RedshiftDays(platform), settings)
-    else:
-        folder = Folder(Path(location))
-        if create and not folder.path(CATALOG).exists():
-            with folder.lock(WRITE_LOCK):
-                write_catalog(folder, read_catalog(folder))
-        if not any(folder.path(name).exists() for name in (CATALOG, MANIFEST, SPOOL)):
-            raise UserError(
-                f"{location} holds no data yet: run `newstrail import` or `serve`, or set --data."
-            )
-        store = Store(folder, LocalWarehouse(folder), LocalDays(folder, settings.days.scheduler), settings)
-    store.apply_erasures()
-    return store
+        return Store(prefix, RedshiftWarehouse(platform), RedshiftDays(platform), settings)
+    folder = Folder(Path(location))
+    if create:
+        make_private(folder.root)
+    elif not any(folder.path(name).exists() for name in (CATALOG, MANIFEST, COPIES, SPOOL)) and not (
+        stored_names(folder, ("events", "articles"))
+    ):
+        raise UserError(f"{location} holds no data yet: run `newstrail import` or `serve`, or set --data.")
+    return Store(folder, LocalWarehouse(folder), LocalDays(folder, settings.days.scheduler), settings)
 
 
 class Store:
+    """Everything that is stored in one place."""
+
     def __init__(
         self,
         objects: ObjectStore,
@@ -90,6 +88,7 @@ class Store:
         self.warehouse = warehouse
         self.days = days
         self.settings = settings
+        self.removals = Removals(objects, warehouse)
 
     def catalog(self) -> Catalog:
         return read_catalog(self.objects)
@@ -126,34 +125,25 @@ class Store:
 
         `details` and `replaces` are read after the last table, so the importer may fill them as it reads.
         """
-        entry = Import(uuid.uuid4().hex[:8], list(file_names), time.time_ns() // 1_000_000)
-        with self.objects.scratch() as scratch:
-            _stage(entry, tables, scratch / "import.parquet")
-            entry = replace(entry, details=msgspec.json.decode(msgspec.json.encode(dict(details or {}))))
-            for import_id in replaces:
-                self.undo_import(import_id)
-            # Listed first, so that whatever a kill leaves in place can be undone.
-            with self._editing() as catalog:
-                catalog.imports.append(entry)
-            ledger = self.warehouse.load([scratch / "import.parquet"])
-        if not ledger.stored and not ledger.rejected and not ledger.pending:
-            with self._editing() as catalog:
-                catalog.imports.remove(entry)
+        import_id, ledger = add_import(
+            self.objects, self.warehouse, file_names, tables, {} if details is None else details, replaces
+        )
+        self.removals.finish()
         self._events_changed()
-        return entry.id, ledger
+        return import_id, ledger
 
     def undo_import(self, import_id: str, dry_run: bool = False) -> Removal:
+        """Removes what no other import, nor the collector, has also brought."""
         if import_id not in {entry.id for entry in self.catalog().imports}:
             raise UserError(f"There is no import {import_id!r}: `newstrail import list` shows their ids.")
-        removal = self.warehouse.undo_import(import_id, dry_run=dry_run)
-        if not dry_run:
-            with self._editing() as catalog:
-                catalog.imports = [entry for entry in catalog.imports if entry.id != import_id]
-            self._events_changed()
+        if dry_run:
+            return self.warehouse.undo_import(import_id, dry_run=True)
+        removal = self.removals.undo(import_id)
+        self._events_changed()
         return removal
 
     def upsert_articles(self, table: pa.Table, cursor: tuple[str, str] | None = None) -> ArticleCounts:
-        with self._editing() as catalog:
+        with editing_catalog(self.objects) as catalog:
             counts = upsert_articles(self.objects, catalog, table)
             catalog.cursors.update([cursor] if cursor else [])
         self.warehouse.refresh(catalog)
@@ -169,78 +159,70 @@ class Store:
 
     def publish(self, site: Site, period: str, scope: str, summary: Path, tables: Mapping[str, Path]) -> None:
         """Replaces the results of this site, period and scope in one step."""
-        with self._editing() as catalog:
+        with editing_catalog(self.objects) as catalog:
             stored = {name: store_file(self.objects, "results", file) for name, file in tables.items()}
             run = PublishedRun(site.host, period, scope, store_file(self.objects, "results", summary), stored)
             # A reader may have been erased while the analysis ran.
             if erased := read_erased(self.objects):
-                run, _ = privacy.erase_from_run(self.objects, run, erased, dry_run=False)
-            others = [r for r in catalog.runs if (r.site, r.period, r.scope) != (site.host, period, scope)]
-            catalog.runs = [*others, run]
+                run, _ = result_privacy.erase_from_run(self.objects, run, erased, dry_run=False)
+            catalog.runs = [*(other for other in catalog.runs if other.subject != run.subject), run]
             catalog.time_zones[site.host] = site.time_zone
         self.warehouse.refresh(catalog)
 
     def erase(self, reader_id: str, dry_run: bool = False) -> Removal:
-        """Removes the reader's whole visits, and lists their hashes so that they never come back."""
-        erasure = erasure_of(reader_id, self.warehouse.visits_of(reader_id))
+        """Removes all that is the reader's own, and lists its hashes so that it never comes back."""
         if dry_run:
-            removal = self.warehouse.erase(erasure, dry_run=True)
-            with self.objects.reading():
-                removal.rows |= privacy.erase_from_results(
-                    self.objects, self.catalog(), erasure, dry_run=True
-                )
-            return removal
-        add_erasure(self.objects, erasure)
-        removal = self.apply_erasures()
+            return self.removals.plan_erasure(reader_id)
+        removal = self.removals.erase(reader_id)
+        self._events_changed()
         self.sweep(wait=True)
         return removal
 
-    def apply_erasures(self) -> Removal:
-        """Carries out the listed erasures that the stored data has not been through."""
-        waiting = set(self.objects.names(ERASED)).difference(self.catalog().erasures_applied)
-        if not waiting:
-            return Removal()
-        erased = read_erased(self.objects, waiting)
-        removal = self.warehouse.erase(erased, dry_run=False)
-        with self._editing() as catalog:
-            removal.rows |= privacy.erase_from_results(self.objects, catalog, erased, dry_run=False)
-            catalog.erasures_applied = sorted(waiting.union(catalog.erasures_applied))
-        self.warehouse.refresh(catalog)
-        self._events_changed()
-        return removal
+    def finish_removals(self) -> None:
+        """Carries out the listed erasures and undos that the stored data has not been through."""
+        if self.removals.finish():
+            self._events_changed()
 
     def expire(self, dry_run: bool = False) -> Removal:
         """Applies the settings' retention to events, rejects and results tables that hold ids."""
         if self.settings.retention.days is None:
             return Removal()
-        before = datetime.now(UTC).date() - timedelta(self.settings.retention.days)
-        if not dry_run:
-            self._before_expiry(before)
-        removal = self.warehouse.expire(before, dry_run=dry_run)
+        today = datetime.now(UTC).date()
+        before = today - timedelta(min(self.settings.retention.days, (today - date(1970, 1, 1)).days))
         if dry_run:
-            with self.objects.reading():
-                removal.rows |= privacy.expire_results(self.objects, self.catalog(), before)
-            return removal
-        with self._editing() as catalog:
-            removal.rows |= privacy.expire_results(self.objects, catalog, before)
-            if removal.rows.get("events"):
-                catalog.expired_before = max(before, catalog.expired_before or before)
-        self.warehouse.refresh(catalog)
+            return self.removals.plan_expiry(before)
+        self.objects.release_reserve()
+        self._before_expiry(before)
+        removal = self.removals.expire(before)
         self._events_changed()
         return removal
 
+    def expired_days(self) -> set[date]:
+        """The UTC days that lack events because these have expired."""
+        return self._short_days("expired")
+
     def require_whole(self, start: datetime, end: datetime) -> None:
-        """Refuses a window of naive UTC of which events have expired."""
-        before = self.catalog().expired_before
-        if before and start.date() < before:
+        """Refuses a window of naive UTC of which events have expired, and warns of those given up."""
+        first, last = start.date(), (end - timedelta(microseconds=1)).date()
+        if expired := [day for day in self.expired_days() if first <= day <= last]:
             raise UserError(
-                f"Events before {before} have expired, so earlier results are kept as they are: "
-                "`newstrail report` shows them."
+                f"Events up to {max(expired)} have expired, so this period cannot be analysed whole, "
+                "and its earlier results are kept: choose a later period, "
+                "or raise the retention and restore a backup."
             )
+        if lost := [day for day in self._short_days("lost") if first <= day <= last]:
+            log.warning(
+                "Damaged events of %s were given up, and are not counted.", ", ".join(map(str, sorted(lost)))
+            )
+
+    def _short_days(self, why: Shortfall) -> set[date]:
+        if not read_marks(self.objects, why):
+            return set()
+        return short_days(self.objects, why, self.warehouse.events_by_day())
 
     def keep_totals(self, file: Path) -> None:
         """Stores a scratch file with the totals of days that are about to expire."""
-        with self._editing() as catalog:
+        with editing_catalog(self.objects) as catalog:
             catalog.kept_totals.append(store_file(self.objects, "totals", file))
 
     def _before_expiry(self, before: date) -> None:
@@ -251,56 +233,33 @@ class Store:
         """Called, with no lock held, at the end of whatever adds or removes events."""
         # Commands that run without the settings file must not build the days again in another zone.
         if (time_zones := self.time_zones()) != self.catalog().time_zones:
-            with self._editing() as catalog:
+            with editing_catalog(self.objects) as catalog:
                 catalog.time_zones |= time_zones
         follow_events(self)
 
-    def expired_days(self) -> set[date]:
-        """The UTC days that lack expired events."""
-        before = self.catalog().expired_before
-        return {before - timedelta(back) for back in range(1, 4000)} if before else set()
-
     def check(self, *, repair: bool) -> list[str]:
-        """The files whose checksum is wrong. `repair` gives them up."""
-        with self._editing() as catalog:
-            damaged = {file for file in catalog.files() if not is_intact(self.objects, file)}
-            if repair:
-                catalog.give_up(damaged)
-        names = sorted(file.name for file in damaged)
-        return names + (
-            self.warehouse.check(repair=repair) if isinstance(self.warehouse, LocalWarehouse) else []
-        )
+        """The damaged files. Only `repair` changes anything: it rebuilds indexes, and gives up the rest."""
+        damaged = checking.find_damage(self.objects)
+        if repair:
+            checking.repair(self.objects, self.warehouse)
+            self.removals.finish()
+            self._events_changed()
+        return damaged
+
+    def restore(self, backup: Folder) -> Restored:
+        """Adds what only the backup has, less what was erased or undone or is past retention."""
+        restored = restore(backup, self.objects, self.warehouse)
+        self.removals.finish()
+        expired = self.expire().rows.get("events", 0)
+        self._events_changed()
+        return replace(restored, expired=expired, still_damaged=checking.find_damage(self.objects))
+
+    def migrate(self) -> None:
+        """Brings a new store, or one of an older format, to the current format."""
+        migrate(self.objects, self.warehouse)
+        self._events_changed()
 
     def sweep(self, *, wait: bool) -> None:
         """Deletes the files that have been replaced, unless they are being read and there is no `wait`."""
-        with self.objects.lock(WRITE_LOCK):
-            spare = unlisted(self.objects, Catalog.FOLDERS, self.catalog().files())
-        discard(self.objects, spare, wait=wait)
+        checking.sweep(self.objects, wait=wait)
         self.days.sweep(wait=wait)
-        if isinstance(self.warehouse, LocalWarehouse):
-            self.warehouse.sweep(wait=wait)
-
-    @contextmanager
-    def _editing(self) -> Iterator[Catalog]:
-        """Swaps in the changed catalog if the block succeeds."""
-        with self.objects.lock(WRITE_LOCK):
-            catalog = self.catalog()
-            if self.objects.read(CATALOG) is None:
-                write_catalog(self.objects, catalog)
-            yield catalog
-            write_catalog(self.objects, catalog)
-            discard(self.objects, unlisted(self.objects, Catalog.FOLDERS, catalog.files()), wait=False)
-
-
-def _stage(entry: Import, tables: Iterable[pa.Table], file: Path) -> None:
-    """Reads the whole input before the write lock is taken, so that a slow file holds nobody up."""
-    stamps = {"import_id": pa.scalar(entry.id), "received_at": pa.scalar(entry.imported_at, TIME)}
-    with pq.ParquetWriter(
-        file, RECORD_SCHEMA, compression="lz4", use_dictionary=False, write_statistics=False
-    ) as writer:
-        for table in tables:
-            for start in range(0, len(table), STAGED_ROWS):
-                records = conform(table.slice(start, STAGED_ROWS), RECORD_SCHEMA)
-                for name, stamp in stamps.items():
-                    records = records.set_column(COLUMNS.index(name), name, pa.repeat(stamp, len(records)))
-                writer.write_table(records)

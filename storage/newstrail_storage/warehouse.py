@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from newstrail_storage.catalog import Catalog
-    from newstrail_storage.erased import Erased
+    from newstrail_storage.erased import Erased, Sighting
 
 RESEND_DAYS = 8
 """Two deliveries of one event get times within a week of each other, since older events are rejected."""
@@ -42,6 +42,18 @@ class Ledger(Struct):
                 setattr(self, name, getattr(self, name) + getattr(other, name))
         self.rejected = dict(Counter(self.rejected) + Counter(other.rejected))
 
+    @property
+    def kept(self) -> int:
+        """The rows in `events` and `rejects`."""
+        return self.stored + self.pending + sum(self.rejected.values())
+
+    @property
+    def unexplained(self) -> int:
+        """Accepted events that no other count holds; zero in a sound ledger."""
+        return (
+            self.accepted - self.kept - self.duplicate - self.erased - self.expired - self.undone - self.lost
+        )
+
 
 class Status(Struct):
     ledger: Ledger
@@ -55,10 +67,21 @@ class Removal(Struct):
     rows: dict[str, int] = {}
     """By table."""
     notes: list[str] = []
+    unsearched: list[str] = []
+    """Damaged files, which may still hold what was to go. The removal is finished once they are gone."""
+
+    def add(self, other: Removal) -> None:
+        for table, rows in other.rows.items():
+            self.rows[table] = self.rows.get(table, 0) + rows
+        self.notes = list(dict.fromkeys(self.notes + other.notes))
+        self.unsearched = sorted({*self.unsearched, *other.unsearched})
 
     def describe(self, dry_run: bool) -> str:
         verb = "Would remove" if dry_run else "Removed"
         lines = [f"{verb} {rows:,} from {table}." for table, rows in self.rows.items() if rows]
+        lines += [
+            f"{name} is damaged and was not searched: run `newstrail check`." for name in self.unsearched
+        ]
         return "\n".join([*(lines or ["Nothing stored matches."]), *self.notes])
 
 
@@ -73,8 +96,11 @@ class Extract:
 
 
 class Warehouse(Protocol):
-    def load(self, files: Sequence[Path]) -> Ledger:
-        """Adds Parquet files with `RECORD_SCHEMA`, all or nothing, less duplicates and erased visits."""
+    def load(self, file: Path, import_id: str, replaces: Collection[str] = ()) -> Ledger:
+        """Adds an import's Parquet file of records, less duplicates and erased visits, and undoes others.
+
+        All of it happens, or nothing.
+        """
 
     def extract(
         self, start: datetime, end: datetime, tables: Collection[str] = ("events", "rejects")
@@ -89,8 +115,14 @@ class Warehouse(Protocol):
     def refresh(self, catalog: Catalog) -> None:
         """Makes the catalog's articles and results visible to queries."""
 
-    def visits_of(self, reader_id: str) -> list[str]:
-        """The ids of the visits in which the reader appears."""
+    def catch_up(self) -> None:
+        """Moves the events that are waiting to their lasting place."""
+
+    def events_by_day(self) -> Mapping[date, int]:
+        """How many events each UTC day has."""
+
+    def sightings(self, erased: Erased) -> list[Sighting]:
+        """Every row of the visits in which the listed readers appear."""
 
     def erase(self, erased: Erased, *, dry_run: bool) -> Removal:
         """Removes the listed readers and visits from every lasting copy of events and rejects."""
@@ -98,4 +130,5 @@ class Warehouse(Protocol):
     def expire(self, before: date, *, dry_run: bool) -> Removal:
         """Removes the events and rejects of earlier UTC days."""
 
-    def undo_import(self, import_id: str, *, dry_run: bool) -> Removal: ...
+    def undo_import(self, import_id: str, *, dry_run: bool) -> Removal:
+        """Removes what only this import brought."""

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from newstrail_core.deployment import ORIGIN_HEADER
-from newstrail_storage.catalog import write_catalog
+from newstrail_storage.indexes import write_index
 from newstrail_storage.store import open_store
 from tests.aws.deployment import deployed
 from tests.aws.emulators import python_of, running
@@ -43,4 +43,4 @@ def store(aws):
     """Its made-up results are withdrawn afterwards, since no report could be written from them."""
     store = open_store(aws.data)
     yield store
-    write_catalog(store.objects, replace(store.catalog(), runs=[]))
+    write_index(store.objects, replace(store.catalog(), runs=[]))

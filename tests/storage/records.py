@@ -9,10 +9,11 @@ import pyarrow.parquet as pq
 from msgspec.structs import astuple
 
 from newstrail_core.records import Record, encode_records
-from newstrail_core.settings import Site
+from newstrail_core.settings import Settings, Site
 from newstrail_storage.local.spool import SpoolWriter
 from newstrail_storage.results import RunSummary
 from newstrail_storage.schemas import RECORD_SCHEMA
+from newstrail_storage.store import find_store
 
 SITE = "news.example"
 _keys = itertools.count(1)
@@ -57,6 +58,10 @@ def spool(store, *records):
     writer = SpoolWriter(store.objects.root)
     writer.append(encode_records(records))
     writer.close()
+
+
+def restore(backup, target, settings=None):
+    return find_store(target.root, settings or Settings(), create=True).restore(backup)
 
 
 def rows(store, sql):

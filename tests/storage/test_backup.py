@@ -2,10 +2,20 @@ import pyarrow as pa
 import pytest
 
 from newstrail_core.settings import Settings
-from newstrail_storage.backup import back_up, restore
+from newstrail_storage.backup import back_up
 from newstrail_storage.objects import Folder
 from newstrail_storage.store import open_store
-from tests.storage.records import SITE, add, balanced_ledger, event_ids, publish_labels, rows, spool, view
+from tests.storage.records import (
+    SITE,
+    add,
+    balanced_ledger,
+    event_ids,
+    publish_labels,
+    restore,
+    rows,
+    spool,
+    view,
+)
 
 
 @pytest.fixture

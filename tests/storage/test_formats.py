@@ -7,14 +7,14 @@ import pytest
 
 import newstrail
 from newstrail_core.settings import Settings
-from newstrail_storage.catalog import FORMAT
+from newstrail_storage.indexes import FORMAT
 from newstrail_storage.store import open_store
 from tests.storage.records import add, balanced_ledger, rows, view
 
 ROWS = dict(events=3110, rejects=74, visits=569, visit_segments=569, articles=90, article_stories=79)
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=range(1, FORMAT))
 def old(request, tmp_path):
     with tarfile.open(Path(__file__).with_name("formats") / f"{request.param}.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
@@ -24,7 +24,7 @@ def old(request, tmp_path):
 def test_it_opens_whole(old):
     assert {table: len(rows(old, f"FROM {table}")) for table in ROWS} == ROWS
     assert old.check(repair=False) == []
-    assert balanced_ledger(old).pending == 1
+    assert balanced_ledger(old).pending == 0
     report = newstrail.report(data=old.objects.root).read_text()
     assert "October 2026" in report
     assert "personalized" in report

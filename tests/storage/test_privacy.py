@@ -5,7 +5,7 @@ import pytest
 
 from newstrail_core.errors import UserError
 from newstrail_core.settings import Retention, Settings
-from newstrail_storage.backup import back_up, restore
+from newstrail_storage.backup import back_up
 from newstrail_storage.objects import Folder
 from newstrail_storage.store import open_store
 from tests.storage.records import (
@@ -15,6 +15,7 @@ from tests.storage.records import (
     files_mentioning,
     ids_of,
     publish_labels,
+    restore,
     rows,
     spool,
     view,
@@ -40,7 +41,7 @@ def secret(store):
 def test_erasure_leaves_no_trace_of_the_whole_visits(store, secret):
     assert store.erase("secret-reader", dry_run=True).rows == {"events": 3, "rejects": 1, "segment_labels": 1}
     assert len(event_ids(store)) == 4
-    assert store.erase("secret-reader").rows == {"events": 2, "rejects": 1, "spool": 1, "segment_labels": 1}
+    assert store.erase("secret-reader").rows == {"events": 3, "rejects": 1, "segment_labels": 1}
     assert not files_mentioning(store.objects.root, "secret")
     assert event_ids(store) == ["kept"]
     assert rows(store, "SELECT visit_id FROM visit_segments") == [("other",)]
@@ -64,6 +65,7 @@ def test_erased_visits_do_not_return_from_a_backup(store, secret, tmp_path, by_h
     store.erase("secret-reader")
     if by_hand:
         shutil.copytree(backup.root, store.objects.root, dirs_exist_ok=True)
+        store.warehouse.compact()
     else:
         restore(backup, store.objects, Settings())
     assert event_ids(open_store(store.objects.root)) == ["kept"]

@@ -29,7 +29,7 @@ def test_a_write_torn_at_any_byte_leaves_the_whole_frames(tmp_path):
     content = segment.read_bytes()
     for cut in range(len(content) + 1):
         segment.write_bytes(content[:cut])
-        assert read_segment(segment) == b"".join(
+        assert read_segment(segment).lines == b"".join(
             lines for lines, end in zip(LINES, ends, strict=True) if end <= cut
         )
 
@@ -39,14 +39,14 @@ def test_garbage_after_the_last_frame_costs_nothing(garbage):
     with tempfile.TemporaryDirectory() as folder:
         segment, _ = written_segment(Path(folder))
         segment.write_bytes(segment.read_bytes() + garbage)
-        assert read_segment(segment) == b"".join(LINES)
+        assert read_segment(segment).lines == b"".join(LINES)
 
 
-def test_a_damaged_frame_is_named_and_costs_only_itself(tmp_path, caplog):
+def test_a_damaged_frame_is_named_and_costs_only_itself(tmp_path):
     segment, _ = written_segment(tmp_path)
     segment.write_bytes(segment.read_bytes().replace(b'"b":2', b'"b":7'))
-    assert read_segment(segment) == LINES[0] + LINES[2]
-    assert segment.name in caplog.text
+    assert read_segment(segment).lines == LINES[0] + LINES[2]
+    assert read_segment(segment).lost == 2
 
 
 def test_failed_writes_leave_no_files_and_keep_what_was_acknowledged(tmp_path, monkeypatch):
@@ -61,4 +61,4 @@ def test_failed_writes_leave_no_files_and_keep_what_was_acknowledged(tmp_path, m
             with pytest.raises(OSError):
                 writer.append(LINES[1])
     [segment] = (tmp_path / "spool").iterdir()
-    assert read_segment(segment).startswith(LINES[0])
+    assert read_segment(segment).lines.startswith(LINES[0])

@@ -102,7 +102,7 @@ def test_a_damaged_file_is_named_and_the_rest_goes_on(store, caplog, damage):
 
 def test_a_missing_manifest_never_makes_the_files_look_like_garbage(store):
     add(store, view())
-    store.objects.path("manifest.json").unlink()
+    store.objects.delete(["manifest.json", *store.objects.names("indexes")])
     with pytest.raises(UserError, match=r"manifest\.json is damaged or missing"):
         store.warehouse.compact()
     assert len(store.objects.names("events")) == 1
@@ -118,8 +118,8 @@ def test_other_files_in_the_data_folder_are_left_alone(store):
 
 
 def test_a_newer_format_is_refused(store):
-    store.objects.write("catalog.json", json.dumps({"format": 2, "runs": "changed"}).encode())
-    with pytest.raises(UserError, match=r"format 2.*upgrade"):
+    store.objects.write("catalog.json", json.dumps({"format": 3, "runs": "changed"}).encode())
+    with pytest.raises(UserError, match=r"format 3.*upgrade"):
         open_store(store.objects.root)
 
 

@@ -1,51 +1,66 @@
 """The warehouse of one machine. Readers take no part in writers' locks: they follow the manifest."""
 
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 from msgspec.structs import replace
 
 from newstrail_core.errors import UserError
-from newstrail_storage.catalog import WRITE_LOCK, Catalog, discard, is_intact, unlisted
-from newstrail_storage.duck import connect, count, is_erased, literal
-from newstrail_storage.duck_tables import define_raw
-from newstrail_storage.erased import Erased, read_erased
+from newstrail_core.sql_files import sql_file
+from newstrail_storage.catalog import Catalog
+from newstrail_storage.duck import connect, literal
+from newstrail_storage.erased import Erased, Sighting
+from newstrail_storage.indexes import FORMAT, DamagedIndex
 from newstrail_storage.local import spool
-from newstrail_storage.local.local_loading import parse_segments, sift, store_partitions
-from newstrail_storage.local.manifest import MANIFEST, TABLES, Manifest, read_manifest, write_manifest
-from newstrail_storage.local.rewriting import merge_small_parts, remove_rows
+from newstrail_storage.local.change import Change, changing
+from newstrail_storage.local.manifest import ALL_TABLES, MANIFEST, TABLES
+from newstrail_storage.local.manifest_mending import rebuild
+from newstrail_storage.local.record_files import file_records
+from newstrail_storage.local.sifting import IDS, of_imports, select_ids, sightings_in
 from newstrail_storage.local.snapshot import read_state, snapshot
 from newstrail_storage.objects import Folder
-from newstrail_storage.schemas import RECORD_SCHEMA, conform
+from newstrail_storage.stored_files import intact, is_intact
+from newstrail_storage.stored_imports import stamped
 from newstrail_storage.warehouse import Extract, Ledger, Removal, Status
 
-LOAD_ROWS = 190_000
 SEAL_TIMEOUT_SECONDS = 30
+"""A collector seals its segment every few seconds."""
 
 
 class LocalWarehouse:
+    """The `Warehouse` over a data folder."""
+
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
 
-    def load(self, files: Sequence[Path]) -> Ledger:
-        with self._writing() as (db, manifest):
-            ledger = self._add(db, manifest, _in_chunks(files))
-            merge_small_parts(db, self._folder, manifest)
-            write_manifest(self._folder, manifest)
+    def load(self, file: Path, import_id: str, replaces: Collection[str] = ()) -> Ledger:
+        with self._changing() as change:
+            if replaces:
+                change.remove(change.parts(), of_imports(replaces), "undone")
+            ledger = change.add(stamped(records, import_id) for records in file_records(file))
+            if replaces:
+                change.manifest.ledger.undone -= change.promote_spares().kept
+            change.merge_small_parts()
+            change.commit()
         return ledger
 
     def compact(self) -> None:
         """Moves sealed spool segments to Parquet, and merges small files."""
-        with self._writing() as (db, manifest):
-            self._consume_spool(db, manifest)
-            if merge_small_parts(db, self._folder, manifest):
-                write_manifest(self._folder, manifest)
+        with self._changing() as change:
+            change.consume_spool()
+            if change.merge_small_parts():
+                change.commit()
+
+    def catch_up(self) -> None:
+        if segments := spool.list_segments(self._folder.root):
+            _wait_until_sealed(segments)
+            with self._changing() as change:
+                change.consume_spool()
 
     def extract(
         self, start: datetime, end: datetime, tables: Collection[str] = TABLES
@@ -53,13 +68,13 @@ class LocalWarehouse:
         return snapshot(self._folder, start.date(), end.date(), tables)
 
     def sites(self) -> list[str]:
-        manifest, pending = read_state(self._folder)
+        manifest, pending = read_state(self._folder, despite_damage=True)
         sites = {site for part in manifest.parts for site in part.sites}
         return sorted(sites | pending.sites())
 
     def status(self) -> Status:
         segments = spool.list_segments(self._folder.root)
-        manifest, pending = read_state(self._folder)
+        manifest, pending = read_state(self._folder, despite_damage=True)
         ledger = manifest.ledger
         ledger.add(replace(pending.ledger, pending=pending.ledger.stored, stored=0))
         waiting = [segment for segment in segments if segment.name not in manifest.consumed]
@@ -68,105 +83,105 @@ class LocalWarehouse:
     def refresh(self, catalog: Catalog) -> None:
         """Nothing to do: each query reads the catalog."""
 
-    def visits_of(self, reader_id: str) -> list[str]:
-        visits = (f"SELECT visit_id FROM {table} WHERE reader_id = {literal(reader_id)}" for table in TABLES)
-        with snapshot(self._folder) as extract, connect(self._folder) as db:
-            define_raw(db, extract)
-            return sorted(visit for (visit,) in db.execute(" UNION ".join(visits)).fetchall() if visit)
+    def events_by_day(self) -> Counter[date]:
+        manifest, pending = read_state(self._folder, despite_damage=True)
+        days = manifest.events_by_day()
+        for partition, rows in pending.partitions.items():
+            if partition.table == "events" and partition.day:
+                days[partition.day] += len(rows)
+        return days
+
+    def sightings(self, erased: Erased) -> list[Sighting]:
+        with self._records() as db:
+            return sightings_in(db, "FROM records", erased)
+
+    def import_ids(self) -> list[str]:
+        """Those that stored rows name."""
+        with self._records() as db:
+            found = db.sql("SELECT DISTINCT import_id FROM records WHERE import_id NOTNULL").fetchall()
+        return sorted(import_id for (import_id,) in found)
 
     def erase(self, erased: Erased, *, dry_run: bool) -> Removal:
         if dry_run:
-            return self._count(is_erased(erased))
-        _wait_until_sealed(spool.list_segments(self._folder.root))
-        return self._remove(is_erased(erased), "erased")
+            return self._count(erased.condition())
+        # The reader's records in the spool are dropped on their way, and take their visits with them.
+        self.catch_up()
+        with self._changing() as change:
+            removal = change.erase(erased, in_steps=True)
+            change.commit()
+        return removal
 
     def undo_import(self, import_id: str, *, dry_run: bool) -> Removal:
-        condition = f"import_id = {literal(import_id)}"
-        return self._count(condition) if dry_run else self._remove(condition, "undone")
+        if dry_run:
+            with self._records() as db:
+                counts = db.execute(
+                    sql_file(__package__, "count_undone"), {"import_id": import_id}
+                ).fetchall()
+            return Removal(dict.fromkeys(TABLES, 0) | dict(counts))
+        with self._changing() as change:
+            removal = change.remove(change.parts(), of_imports([import_id]), "undone", in_steps=True)
+            promoted = change.promote_spares()
+            change.manifest.ledger.undone -= promoted.kept
+            change.commit()
+        events = removal.rows["events"] - promoted.stored
+        rejects = removal.rows["rejects"] - sum(promoted.rejected.values())
+        return replace(removal, rows={"events": max(events, 0), "rejects": max(rejects, 0)})
 
     def expire(self, before: date, *, dry_run: bool) -> Removal:
         """Undated rejects go by the day that they were received."""
         condition = f"coalesce(time, received_at) < {literal(before)}::DATE"
-        return self._count(condition) if dry_run else self._remove(condition, "expired", last_day=before)
-
-    def check(self, *, repair: bool) -> list[str]:
-        """The damaged files. `repair` gives them up, and counts their rows as lost."""
-        with self._writing() as (_, manifest):
-            damaged = [part for part in manifest.parts if not is_intact(self._folder, part)]
-            if repair and damaged:
-                manifest.replace(damaged, [])
-                manifest.ledger.lost += sum(part.rows for part in damaged)
-                write_manifest(self._folder, manifest)
-        return [part.name for part in damaged]
-
-    def sweep(self, *, wait: bool) -> None:
-        with self._folder.lock(WRITE_LOCK):
-            spare = unlisted(self._folder, TABLES, read_manifest(self._folder).parts)
-        discard(self._folder, spare, wait=wait)
-        self._folder.clear_scratch()
-
-    @contextmanager
-    def _writing(self) -> Iterator[tuple[DuckDBPyConnection, Manifest]]:
-        """Holds the write lock. Files that the manifest does not name afterwards are deleted."""
-        with self._folder.lock(WRITE_LOCK):
-            self._folder.clear_scratch()
-            manifest = read_manifest(self._folder)
-            if not self._folder.path(MANIFEST).exists():
-                write_manifest(self._folder, manifest)
-            try:
-                with connect(self._folder) as db:
-                    yield db, manifest
-            finally:
-                spare = unlisted(self._folder, TABLES, read_manifest(self._folder).parts)
-                discard(self._folder, spare, wait=False)
-
-    def _add(self, db: DuckDBPyConnection, manifest: Manifest, chunks: Iterable[pa.Table]) -> Ledger:
-        erased, ledger = read_erased(self._folder), Ledger()
-        for records in chunks:
-            sifted = sift(db, self._folder, manifest, erased, records)
-            ledger.add(sifted.ledger)
-            manifest.ledger.add(sifted.ledger)
-            manifest.replace([], store_partitions(self._folder, sifted.partitions))
-        return ledger
-
-    def _consume_spool(self, db: DuckDBPyConnection, manifest: Manifest) -> Ledger:
-        sealed = [segment for segment in spool.list_segments(self._folder.root) if spool.is_sealed(segment)]
-        fresh = [segment for segment in sealed if segment.name not in manifest.consumed]
-        ledger = self._add(db, manifest, parse_segments(map(spool.read_segment, fresh)))
-        if fresh:
-            manifest.consumed = [segment.name for segment in sealed]
-            write_manifest(self._folder, manifest)
-        for segment in sealed:
-            segment.unlink()
-        return ledger
-
-    def _remove(self, condition: str, fate: str, last_day: date = date.max) -> Removal:
-        with self._writing() as (db, manifest):
-            in_spool = getattr(self._consume_spool(db, manifest), fate)
-            removal = remove_rows(db, self._folder, manifest, condition, last_day)
-            manifest.ledger.add(Ledger(**{fate: sum(removal.rows.values())}))  # type: ignore[arg-type]
-            write_manifest(self._folder, manifest)
-        if in_spool:
-            removal.rows["spool"] = in_spool
+        if dry_run:
+            return self._count(condition)
+        with self._changing() as change:
+            # Whole days go first, which makes room for the spool.
+            removal = _expire(change, before, condition)
+            if change.consume_spool().kept:
+                removal.add(_expire(change, before, condition))
         return removal
 
+    @contextmanager
+    def _changing(self) -> Iterator[Change]:
+        """Migrates first whatever is of format 1."""
+        with changing(self._folder) as change:
+            manifest = change.manifest
+            if not change.is_verified and manifest.format == FORMAT:
+                raise DamagedIndex(f"{self._folder.location}/{MANIFEST}")
+            old = (part for part in manifest.parts if part.is_format_1)
+            if not change.is_verified or any(is_intact(self._folder, part) for part in old):
+                rebuild(change)
+            yield change
+
+    @contextmanager
+    def _records(self) -> Iterator[DuckDBPyConnection]:
+        """The view `records`: the ids of every row that can be read, and the table that it is `stored_in`."""
+        folder = self._folder
+        with folder.reading(), connect(folder) as db:
+            manifest, pending = read_state(folder, despite_damage=True)
+            rows = [
+                (table, select_ids(folder, intact(folder, manifest.select(table)))) for table in ALL_TABLES
+            ]
+            for number, (partition, records) in enumerate(pending.partitions.items()):
+                db.register(f"pending_{number}", records.select(IDS))
+                rows.append((partition.table, f"FROM pending_{number}"))
+            selects = (f"SELECT '{table}' AS stored_in, * FROM ({query})" for table, query in rows)
+            db.execute(f"CREATE VIEW records AS {' UNION ALL '.join(selects)}")
+            yield db
+
     def _count(self, condition: str) -> Removal:
-        with snapshot(self._folder) as extract, connect(self._folder) as db:
-            define_raw(db, extract)
-            return Removal({table: count(db, f"{table} WHERE {condition}") for table in TABLES})
+        with self._records() as db:
+            counts = dict(
+                db.sql(f"SELECT stored_in, count(*) FROM records WHERE {condition} GROUP BY ALL").fetchall()
+            )
+        return Removal({table: counts.get(table, 0) for table in TABLES})
 
 
-def _in_chunks(files: Sequence[Path]) -> Iterator[pa.Table]:
-    chunk: list[pa.Table] = []
-    for file in files:
-        # With pre_buffer, Arrow keeps every byte that it has read.
-        for batch in pq.ParquetFile(file, pre_buffer=False).iter_batches():
-            chunk.append(conform(pa.Table.from_batches([batch]), RECORD_SCHEMA))
-            if sum(map(len, chunk)) >= LOAD_ROWS:
-                yield pa.concat_tables(chunk)
-                chunk = []
-    if chunk:
-        yield pa.concat_tables(chunk)
+def _expire(change: Change, before: date, condition: str) -> Removal:
+    parts = change.parts(last=before - timedelta(1))
+    removal = change.drop([part for part in parts if part.partition.day], "expired")
+    undated = [part for part in parts if not part.partition.day]
+    removal.add(change.remove(undated, condition, "expired", in_steps=True))
+    change.commit()
+    return removal
 
 
 def _wait_until_sealed(segments: Sequence[Path]) -> None:

@@ -1,4 +1,4 @@
-"""The manifest: names the Parquet files that hold events and rejects, and is swapped atomically."""
+"""The manifest: the index of the Parquet files that hold events, rejects and spare copies."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -9,29 +9,44 @@ from urllib.parse import quote
 
 import msgspec
 
-from newstrail_storage.catalog import StoredFile, Versioned, read_versioned, store_file
+from newstrail_storage.indexes import Index, read_index
 from newstrail_storage.objects import ObjectStore
+from newstrail_storage.stored_files import StoredFile, store_file
+
+from newstrail_storage.stored_files import paths  # noqa: F401 isort: skip
 from newstrail_storage.warehouse import Ledger
 
 MANIFEST = "manifest.json"
-Table = Literal["events", "rejects"]
+Table = Literal["events", "rejects", "spares"]
 TABLES: tuple[Table, ...] = ("events", "rejects")
+"""Those that queries see."""
+ALL_TABLES: tuple[Table, ...] = (*TABLES, "spares")
+"""A spare is a duplicate from another import than the stored row's. It steps in if that one is undone."""
+GROUP_NAMES = {"events": "channel", "rejects": "reason", "spares": "of"}
 
 
 class Partition(NamedTuple):
+    """The rows that may share a file."""
+
     table: Table
     group: str
-    """The channel of events, or the reason of rejects."""
+    """The channel of events, the reason of rejects, or the table in which spares would be."""
     day: date | None
     """In UTC. A reject whose time could not be read has none."""
 
     @property
     def folder(self) -> str:
-        column = "channel" if self.table == "events" else "reason"
-        return f"{self.table}/{column}={quote(self.group, safe='')}/day={self.day or 'none'}"
+        group = f"{GROUP_NAMES[self.table]}={quote(self.group, safe='')}"
+        return f"{self.table}/{group}/day={self.day or 'none'}"
+
+    @property
+    def holds_events(self) -> bool:
+        return self.table == "events" or (self.table, self.group) == ("spares", "events")
 
 
 class Part(StoredFile, frozen=True):
+    """One Parquet file of a partition."""
+
     partition: Partition
     rows: int
     sites: tuple[str, ...]
@@ -39,13 +54,21 @@ class Part(StoredFile, frozen=True):
     """Whether any row came through the collector, which may have corrected its time."""
 
 
-class Manifest(Versioned):
-    FOLDERS: ClassVar = TABLES
+class Manifest(Index):
+    """The events, and what became of those that are not stored."""
+
+    NAME: ClassVar = MANIFEST
+    FOLDERS: ClassVar = ALL_TABLES
 
     parts: list[Part] = []
     ledger: Ledger = msgspec.field(default_factory=Ledger)
     consumed: list[str] = []
     """Spool segments that are in `parts` but may not be deleted yet."""
+    damaged_segments: dict[str, int] = {}
+    """The events that each could not give, until they are restored or given up."""
+
+    def files(self) -> list[Part]:
+        return self.parts
 
     def select(self, table: Table, first: date = date.min, last: date = date.max) -> list[Part]:
         """The table's parts for a range of days, and its undated ones."""
@@ -65,21 +88,29 @@ class Manifest(Versioned):
             rejected[part.partition.group] += part.rows
         self.ledger.rejected = dict(rejected)
 
+    def note_loss(self, segment: str, records: int) -> None:
+        """Counts what a damaged segment of the spool could not give."""
+        if records:
+            self.damaged_segments[segment] = records
+            self.ledger.add(Ledger(accepted=records, lost=records))
+
+    def events_by_day(self) -> Counter[date]:
+        """By UTC day."""
+        days: Counter[date] = Counter()
+        for part in self.select("events"):
+            if part.partition.day:
+                days[part.partition.day] += part.rows
+        return days
+
 
 def read_manifest(objects: ObjectStore) -> Manifest:
-    return read_versioned(objects, MANIFEST, Manifest)
-
-
-def write_manifest(objects: ObjectStore, manifest: Manifest) -> None:
-    objects.write(MANIFEST, msgspec.json.encode(manifest))
+    """Needs no lock."""
+    return read_index(objects, Manifest)
 
 
 def store_part(
     objects: ObjectStore, file: Path, partition: Partition, rows: int, sites: Iterable[str], tracked: bool
 ) -> Part:
+    """Stores a scratch file. It counts once the manifest names it."""
     stored = store_file(objects, partition.folder, file)
     return Part(stored.name, stored.size, stored.checksum, partition, rows, tuple(sorted(sites)), tracked)
-
-
-def paths(objects: ObjectStore, parts: Iterable[StoredFile]) -> list[Path]:
-    return [objects.path(part.name) for part in parts]

@@ -1,28 +1,29 @@
-"""Replaces stored parts: merges small ones, and removes rows. Callers hold the write lock."""
+"""Replaces stored parts: merges small ones, and leaves rows out. Callers hold the write lock."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from duckdb import DuckDBPyConnection
 
-from newstrail_storage.catalog import intact
 from newstrail_storage.duck import read_files, write_parquet
-from newstrail_storage.local.manifest import TABLES, Manifest, Part, Partition, paths, store_part
+from newstrail_storage.local.manifest import Manifest, Part, Partition, store_part
 from newstrail_storage.objects import ObjectStore
-from newstrail_storage.warehouse import Removal
+from newstrail_storage.stored_files import intact, paths
 
 FULL_ROWS = 250_000
 """A part of this size is never merged again."""
 FAN_IN = 8
+"""How many of today's parts of one size are merged at a time."""
 SETTLED_AFTER = timedelta(hours=2)
+"""Few events of a day arrive later than this after its end."""
 
 
 def merge_small_parts(db: DuckDBPyConnection, objects: ObjectStore, manifest: Manifest) -> bool:
     """Returns whether anything changed."""
-    groups = [intact(objects, group, thorough=True) for group in _groups_to_merge(manifest.parts)]
+    groups = [intact(objects, group) for group in _groups_to_merge(manifest.parts)]
     groups = [group for group in groups if len(group) > 1]
-    merged = [part for group in groups for part in _rewrite(db, objects, group, keep="true")]
+    merged = [rewrite(db, objects, group, keep="true") for group in groups]
     manifest.replace((part for group in groups for part in group), merged)
     return bool(groups)
 
@@ -40,42 +41,26 @@ def _groups_to_merge(parts: Sequence[Part]) -> Iterator[list[Part]]:
             yield group
 
 
-def remove_rows(
-    db: DuckDBPyConnection, objects: ObjectStore, manifest: Manifest, condition: str, last_day: date
-) -> Removal:
-    """Replaces the manifest's parts that hold matching rows."""
-    removal = Removal()
-    for table in TABLES:
-        parts = manifest.select(table, last=last_day)
-        sound = intact(objects, parts, thorough=True)
-        removal.notes += [
-            f"{part.name} is damaged and was not searched: give it up with `newstrail check --repair`."
-            for part in set(parts) - set(sound)
-        ]
-        matches = _count_matches(db, objects, sound, condition) if sound else {}
-        removal.rows[table] = sum(matches.values())
-        keep = f"NOT coalesce({condition}, false)"
-        manifest.replace(matches, [new for part in matches for new in _rewrite(db, objects, [part], keep)])
-    return removal
-
-
-def _count_matches(
+def count_matches(
     db: DuckDBPyConnection, objects: ObjectStore, parts: Sequence[Part], condition: str
 ) -> dict[Part, int]:
+    """The verified parts that hold matching rows, with their number."""
+    if not parts:
+        return {}
     query = (
         f"SELECT file_index, count(*) FROM {read_files(paths(objects, parts))} WHERE {condition} GROUP BY ALL"
     )
-    return {parts[index]: rows for index, rows in db.execute(query).fetchall()}
+    return {parts[index]: rows for index, rows in sorted(db.execute(query).fetchall())}
 
 
-def _rewrite(db: DuckDBPyConnection, objects: ObjectStore, parts: Sequence[Part], keep: str) -> list[Part]:
+def rewrite(db: DuckDBPyConnection, objects: ObjectStore, parts: Sequence[Part], keep: str) -> Part:
+    """One part with the rows to keep of verified parts of one partition, whose columns may differ."""
     with objects.scratch() as scratch:
         file = scratch / "part.parquet"
-        rows = write_parquet(db, f"FROM {read_files(paths(objects, parts))} WHERE {keep}", file)
-        if not rows:
-            return []
+        source = read_files(paths(objects, parts), "union_by_name = true")
+        rows = write_parquet(db, f"FROM {source} WHERE {keep}", file)
         tracked = any(part.tracked for part in parts)
-        sites = (
-            db.execute(f"SELECT DISTINCT site FROM {read_files([file])}").fetchall() if parts[0].sites else []
-        )
-        return [store_part(objects, file, parts[0].partition, rows, (site for (site,) in sites), tracked)]
+        sites = {site for part in parts for site in part.sites}
+        if len(sites) > 1:
+            sites = {site for (site,) in db.sql(f"SELECT DISTINCT site FROM {read_files([file])}").fetchall()}
+        return store_part(objects, file, parts[0].partition, rows, sites, tracked)

@@ -6,15 +6,16 @@ lock is free is sealed, whether its writer moved on or died.
 """
 
 import fcntl
-import logging
 import os
+import re
 import time
 import uuid
 import zlib
 from io import FileIO
 from pathlib import Path
+from typing import NamedTuple
 
-from newstrail_storage.files import flocked, make_folder, sync
+from newstrail_storage.files import OWNER_ONLY, flocked, make_folder, make_private, sync
 
 SPOOL = "spool"
 SEGMENT_SECONDS = 2.0
@@ -22,9 +23,12 @@ SEGMENT_BYTES = 16 << 20
 DUE_SECONDS = 15
 DUE_BYTES = 8 << 20
 MARKER = b"\x1e"
-HEADER_BYTES = 16
+HEADER_BYTES = 17
+SUFFIX = ".2.segment"
+"""With the format, since a collector of format 1 wrote records that need cleaning."""
 
-log = logging.getLogger(__name__)
+_NAME = re.compile(r"\d+-[0-9a-f]{32}(\.2)?\.segment")
+_FRAME_START = re.compile(MARKER + rb"[0-9a-f]{16}")
 
 
 class SpoolWriter:
@@ -36,6 +40,7 @@ class SpoolWriter:
         self._path = self._spool
         self._acknowledged = False
         self._opened_at = 0.0
+        make_private(folder)
         make_folder(self._spool)
 
     def append(self, lines: bytes) -> None:
@@ -69,16 +74,17 @@ class SpoolWriter:
     def _open_segment(self) -> FileIO:
         # Locked before it gets its name, so that compaction never takes it for a sealed one.
         self._path = self._spool / f"{time.time_ns() // 1_000_000}-{uuid.uuid4().hex}.new"
-        self._segment, self._opened_at, self._acknowledged = FileIO(self._path, "x"), time.monotonic(), False
+        self._segment = FileIO(self._path, "x", opener=lambda path, flags: os.open(path, flags, OWNER_ONLY))
+        self._opened_at, self._acknowledged = time.monotonic(), False
         fcntl.flock(self._segment, fcntl.LOCK_EX)
-        self._path = self._path.rename(self._path.with_suffix(".segment"))
+        self._path = self._path.rename(self._path.with_suffix(SUFFIX))
         sync(self._spool)
         return self._segment
 
 
 def list_segments(folder: Path) -> list[Path]:
-    """Oldest first."""
-    return sorted((folder / SPOOL).glob("*.segment"))
+    """Oldest first. Other files are ignored."""
+    return sorted(path for path in (folder / SPOOL).glob("*.segment") if _NAME.fullmatch(path.name))
 
 
 def opened_at(segment: Path) -> float:
@@ -101,22 +107,51 @@ def is_due(folder: Path) -> bool:
     )
 
 
-def read_segment(segment: Path) -> bytes:
-    """The lines of the whole frames; nothing if compaction has just taken the segment."""
+class Segment(NamedTuple):
+    """What a segment's file gave."""
+
+    name: str
+    lines: bytes
+    lost: int
+    """The records in damaged frames."""
+
+    @property
+    def is_format_1(self) -> bool:
+        return not self.name.endswith(SUFFIX)
+
+
+def read_segment(path: Path) -> Segment:
+    """Empty if compaction has just taken the segment."""
     try:
-        frames = [_payload(frame) for frame in segment.read_bytes().split(MARKER)[1:]]
+        content = path.read_bytes()
     except FileNotFoundError:
-        return b""
-    # A broken last frame is a write that was never acknowledged.
-    if None in frames[:-1]:
-        log.warning("%s is damaged: its unreadable part is left out.", segment)
-    return b"".join(filter(None, frames))
+        content = b""
+    return parse_segment(f"{SPOOL}/{path.name}", content)
 
 
-def _payload(frame: bytes) -> bytes | None:
+def parse_segment(name: str, content: bytes) -> Segment:
+    """Takes the whole frames, and counts the records in the others."""
+    payloads, lost, start = [], 0, 0
+    while start < len(content):
+        checksum, length = (_number(content[at : at + 8]) for at in (start + 1, start + 9))
+        body, end = start + HEADER_BYTES, start + HEADER_BYTES + length
+        if length > 0 and zlib.crc32(payload := content[body:end]) == checksum:
+            payloads.append(payload)
+        else:
+            is_cut_short = length < 0 or end > len(content)
+            following = _FRAME_START.search(content, start + 1)
+            end = following.start() if following else len(content)
+            if zlib.crc32(payload := content[body:end]) == checksum:
+                payloads.append(payload)  # only its length was damaged
+            # A last frame that is cut short, or that a power cut left as zeros, was never acknowledged.
+            elif following or not (is_cut_short or payload.endswith(bytes(8))):
+                lost += max(payload.count(b"\n"), payload.count(b'{"key":'))
+        start = end
+    return Segment(name, b"".join(payloads), lost)
+
+
+def _number(digits: bytes) -> int:
     try:
-        checksum, length = int(frame[:8], 16), int(frame[8:HEADER_BYTES], 16)
+        return int(digits, 16)
     except ValueError:
-        return None
-    payload = frame[HEADER_BYTES : HEADER_BYTES + length]
-    return payload if zlib.crc32(payload) == checksum else None
+        return -1

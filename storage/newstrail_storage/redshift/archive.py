@@ -4,7 +4,6 @@ import gzip
 import io
 import logging
 import re
-from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
@@ -12,16 +11,13 @@ from datetime import date
 from newstrail_core.deployment import ARCHIVE
 from newstrail_core.packing import DAMAGE
 from newstrail_core.records import Record, decode_records, encode_records
-from newstrail_storage.erased import Erased, read_erased
+from newstrail_storage.erased import Erased, Sighting, read_erased, with_visits
 from newstrail_storage.redshift.platform import Platform
 from newstrail_storage.redshift.redshift_loading import loadable, pending_name
 from newstrail_storage.s3 import client
 
 CHUNK_BYTES = 4 << 20
 READERS = 8
-
-Ids = tuple[str | None, str | None]
-"""A record's reader and visit."""
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +43,7 @@ def stage(platform: Platform, name: str) -> None:
             records += len(chunk)
     if records:
         platform.transit.write(pending_name(name, records), content.getvalue())
-    if (erased := read_erased(platform.data)) and _erased_ids(name, packed, erased):
+    if (erased := read_erased(platform.data)) and _erased_keys(name, packed, erased):
         _rewrite(platform, name, erased)
 
 
@@ -56,14 +52,15 @@ def erase(platform: Platform, erased: Erased, *, dry_run: bool) -> int:
 
     def scrub(name: str) -> int:
         try:
-            found = _erased_ids(name, platform.data.read(name) or b"", erased).total()
+            found = len(_erased_keys(name, platform.data.read(name) or b"", erased))
         except DamagedFile:
             log.warning("%s is damaged and may still hold the reader: delete it.", platform.data.url(name))
             return 0
         return _rewrite(platform, name, erased) if found and not dry_run else found
 
     with ThreadPoolExecutor(READERS) as pool:
-        removed = sum(pool.map(scrub, platform.data.names(ARCHIVE)))
+        names = (name for name in platform.data.names(ARCHIVE) if arrival_day(name) >= erased.since)
+        removed = sum(pool.map(scrub, names))
     if not dry_run:
         _drop_old_versions(platform, f"{ARCHIVE}/")
     return removed
@@ -79,24 +76,26 @@ def expire(platform: Platform, before: date, *, dry_run: bool) -> int:
     return len({name for name, _ in old})
 
 
-def _erased_ids(name: str, packed: bytes, erased: Erased) -> Counter[Ids]:
-    """The file's records of erased readers and their whole visits, counted by their ids."""
-    found = Counter(
-        (record.reader_id, record.visit_id) for chunk in _chunks(name, packed) for record in chunk
-    )
-    covered = {ids for ids in found if erased.covers(*ids)}
-    visits = {visit_id for _, visit_id in covered if visit_id}
-    return Counter({ids: count for ids, count in found.items() if ids in covered or ids[1] in visits})
+def _erased_keys(name: str, packed: bytes, erased: Erased) -> list[int]:
+    """The file's records of erased readers, with theirs from before consent in visits that the list lacks."""
+    rows = [
+        Sighting(record.visit_id or "", record.reader_id, record.time or record.received_at, record.key)
+        for chunk in _chunks(name, packed)
+        for record in chunk
+    ]
+    erased = with_visits(erased, (row for row in rows if row.visit_id))
+    return [row.key for row in rows if erased.covers(row.reader_id, row.visit_id, row.key)]
 
 
 def _rewrite(platform: Platform, name: str, erased: Erased) -> int:
     """Reads the file again under a lock, so that two rewrites cannot undo each other."""
     with platform.data.lock(ARCHIVE), platform.exchange() as folder:
         packed = platform.data.read(name) or b""
-        if not (covered := _erased_ids(name, packed, erased)):
+        if not (found := _erased_keys(name, packed, erased)):
             return 0
+        covered = set(found)
         kept = (
-            encode_records(record for record in chunk if (record.reader_id, record.visit_id) not in covered)
+            encode_records(record for record in chunk if record.key not in covered)
             for chunk in _chunks(name, packed)
         )
         platform.transit.write(f"{folder}/kept", b"".join(map(gzip.compress, kept)))
@@ -104,7 +103,7 @@ def _rewrite(platform: Platform, name: str, erased: Erased) -> int:
         source = platform.transit.address(f"{folder}/kept")
         client("s3").copy_object(**platform.data.address(name), CopySource=source)
         _drop_old_versions(platform, name)
-    return covered.total()
+    return len(found)
 
 
 def _drop_old_versions(platform: Platform, start: str) -> None:

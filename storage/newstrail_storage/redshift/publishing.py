@@ -10,7 +10,7 @@ from newstrail_storage.catalog import Catalog, read_catalog
 from newstrail_storage.redshift.arrow import PARQUET, column_kinds, read_in_parts, result_batches, upload
 from newstrail_storage.redshift.data_api import identifier, literal
 from newstrail_storage.redshift.platform import Platform
-from newstrail_storage.redshift.redshift_loading import copy_source
+from newstrail_storage.redshift.redshift_removal import copy_source
 from newstrail_storage.redshift.schema import STORED_FILE, add_missing_columns, define_columns, set_time_zones
 from newstrail_storage.views import result_table_name
 

@@ -1,10 +1,10 @@
 """Loads records into Redshift: each load is one transaction, and loading anything twice adds nothing."""
 
-import gzip
+import re
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -13,10 +13,22 @@ from msgspec.structs import asdict
 from newstrail_core.deployment import PENDING
 from newstrail_core.packing import in_groups
 from newstrail_core.records import COLUMNS, Record
-from newstrail_storage.erased import Erased, read_erased
+from newstrail_core.sql_files import sql_file
+from newstrail_storage.erased import Erased, add_erasure, read_erased
 from newstrail_storage.redshift.data_api import Row, literal
 from newstrail_storage.redshift.platform import Platform
+from newstrail_storage.redshift.redshift_removal import (
+    JSON_LINES,
+    copy_source,
+    count_fate,
+    is_erased,
+    is_listed,
+    list_erased,
+    of_imports,
+    only_of_imports,
+)
 from newstrail_storage.redshift.schema import (
+    ALL_TABLES,
     SHORT_BYTES,
     TABLES,
     column_list,
@@ -28,11 +40,10 @@ from newstrail_storage.warehouse import RESEND_DAYS, Ledger
 
 EVENTS_LOCK = "events"
 """Held from reading the erased list to the commit, so that no erasure falls between the two."""
-LOCK_TABLES = "LOCK events, rejects, ledger"
+LOCK_TABLES = "LOCK events, rejects, spares, ledger"
 """Keys are not enforced, and a transaction can outlive its caller: loads must queue in Redshift too."""
 LOAD_BYTES, LOAD_FILES = 500_000_000, 2000
 """For one transaction, so that a function which runs out of time has still made progress."""
-_JSON_LINES = "FORMAT AS JSON 'auto' GZIP TIMEFORMAT 'epochmillisecs'"
 _encoder = msgspec.json.Encoder()
 
 
@@ -84,31 +95,35 @@ def load_pending(platform: Platform) -> Ledger:
 def _manifest(platform: Platform, folder: str, files: Sequence[dict[str, Any]]) -> str:
     entries = [{"url": platform.transit.url(file["Key"]), "mandatory": True} for file in files]
     platform.transit.write(f"{folder}/manifest", msgspec.json.encode({"entries": entries}))
-    return copy_source(platform, f"{folder}/manifest", f"{_JSON_LINES} MANIFEST")
+    return copy_source(platform, f"{folder}/manifest", f"{JSON_LINES} MANIFEST")
 
 
-def copy_source(platform: Platform, name: str, options: str) -> str:
-    return f"FROM {literal(platform.transit.url(name))} IAM_ROLE default {options}"
-
-
-def load(platform: Platform, folder: str, source: str) -> Ledger:
-    """Adds the records at a `copy_source`. The caller holds `EVENTS_LOCK`."""
-    load_id = literal(uuid.uuid4().hex)
-    counts = platform.writer.rows(
+def load(platform: Platform, folder: str, source: str, replaces: Collection[str] = ()) -> Ledger:
+    """Adds the records at a `copy_source`, and undoes imports. The caller holds `EVENTS_LOCK`."""
+    load_id, erased = literal(uuid.uuid4().hex), read_erased(platform.data)
+    rows = platform.writer.rows(
         LOCK_TABLES,
-        f'CREATE TEMP TABLE incoming ({define_columns(record_columns(COLUMNS))}) DISTKEY("key")',
+        _create_records("incoming"),
         f"COPY incoming {source}",
         count_fate(load_id, "accepted", "incoming", "TRUE"),
-        *_drop_erased(platform, folder, load_id),
-        *_add_first_received(),
+        *(_drop_erased(platform, folder, erased, load_id) if erased else ()),
+        *(_delete_imports(replaces) if replaces else ()),
+        *_add_first_received("incoming", "firsts"),
+        *(_promote_spares() if replaces else ()),
         f"""SELECT l.fate, CAST(NULL AS VARCHAR), l.records FROM ledger AS l WHERE l.load_id = {load_id}
-            UNION ALL SELECT 'stored', f.reason, COUNT(*) FROM firsts AS f GROUP BY f.reason""",
+            UNION ALL SELECT 'stored', f.reason, COUNT(*) FROM firsts AS f GROUP BY f.reason
+            {"UNION ALL SELECT 'returned', r.digest, r.first_day FROM returned AS r" if erased else ""}""",
     )
-    return ledger_from(counts)
+    # Their first views may be stored already. The next command removes those, from the archive too.
+    if returned := {digest: day for fate, digest, day in rows if fate == "returned"}:
+        since = date(1970, 1, 1) + timedelta(min(returned.values()) - 1)
+        add_erasure(platform.data, Erased(visits=frozenset(returned), since=since))
+    return ledger_from(row for row in rows if row[0] != "returned")
 
 
-def count_fate(load_id: str, fate: str, table: str, condition: str) -> str:
-    return f"INSERT INTO ledger SELECT {load_id}, {literal(fate)}, COUNT(*) FROM {table} WHERE {condition}"
+def undo_statements(import_id: str) -> list[str]:
+    """For one transaction."""
+    return [*_delete_imports([import_id]), *_promote_spares()]
 
 
 def ledger_from(counts: Iterable[Row]) -> Ledger:
@@ -120,54 +135,55 @@ def ledger_from(counts: Iterable[Row]) -> Ledger:
     return ledger
 
 
-def is_erased(kind: str) -> str:
-    """A condition, never null, on `reader_id` or `visit_id`, after `list_erased`."""
-    return (
-        f"({kind}_id IS NOT NULL AND SHA2({kind}_id, 256) IN "
-        f"(SELECT e.digest FROM erased_ids AS e WHERE e.kind = '{kind}'))"
+def _create_records(table: str) -> str:
+    return f'CREATE TEMP TABLE {table} ({define_columns(record_columns(COLUMNS))}) DISTKEY("key")'
+
+
+def _drop_erased(platform: Platform, folder: str, erased: Erased, load_id: str) -> list[str]:
+    conditions = {"of_erased_reader": is_listed("reader"), "of_erased_visit": is_listed("visit")}
+    return [
+        *list_erased(platform, folder, erased),
+        *_statements("returning_visits", recent=_recent("incoming"), **conditions),
+        "INSERT INTO erased_ids SELECT 'visit', digest FROM returned",
+        count_fate(load_id, "erased", "incoming", is_erased()),
+        f"DELETE FROM incoming WHERE {is_erased()}",
+    ]
+
+
+def _delete_imports(import_ids: Collection[str]) -> list[str]:
+    entry = literal(uuid.uuid4().hex)
+    return [
+        *(count_fate(entry, "undone", table, only_of_imports(import_ids)) for table in TABLES),
+        *(f"DELETE FROM {table} WHERE {of_imports(import_ids)}" for table in ALL_TABLES),
+    ]
+
+
+def _promote_spares() -> list[str]:
+    """Loads the spares again: those whose row is gone take its place."""
+    return [
+        _create_records("candidates"),
+        f"INSERT INTO candidates SELECT {column_list(COLUMNS)} FROM spares",
+        "DELETE FROM spares",
+        *_add_first_received("candidates", "promoted"),
+    ]
+
+
+def _add_first_received(incoming: str, firsts: str) -> list[str]:
+    return _statements(
+        "add_first_received",
+        incoming=incoming,
+        firsts=firsts,
+        recent=_recent(incoming),
+        columns=column_list(COLUMNS),
+        event_columns=column_list(TABLES["events"]),
+        reject_columns=column_list(TABLES["rejects"]),
     )
 
 
-def list_erased(platform: Platform, folder: str, erased: Erased) -> list[str]:
-    """The list travels as a file, since a statement's length is limited."""
-    kinds = {"reader": erased.readers, "visit": erased.visits}
-    rows = ({"kind": kind, "digest": digest} for kind, digests in kinds.items() for digest in digests)
-    platform.transit.write(f"{folder}/erased.gz", gzip.compress(_encoder.encode_lines(rows)))
-    return [
-        "CREATE TEMP TABLE erased_ids (kind VARCHAR(8), digest VARCHAR(64))",
-        f"COPY erased_ids {copy_source(platform, f'{folder}/erased.gz', _JSON_LINES)}",
-    ]
+def _recent(incoming: str) -> str:
+    return f'events."time" >= (SELECT DATEADD(day, -{RESEND_DAYS}, MIN(n."time")) FROM {incoming} AS n)'
 
 
-def _drop_erased(platform: Platform, folder: str, load_id: str) -> list[str]:
-    if not (erased := read_erased(platform.data)):
-        return []
-    covered = f"{is_erased('reader')} OR {is_erased('visit')}"
-    return [
-        *list_erased(platform, folder, erased),
-        f"""INSERT INTO erased_ids SELECT DISTINCT 'visit', SHA2(visit_id, 256) FROM incoming
-            WHERE visit_id IS NOT NULL AND {is_erased("reader")}""",
-        count_fate(load_id, "erased", "incoming", covered),
-        f"DELETE FROM incoming WHERE {covered}",
-    ]
-
-
-def _add_first_received() -> list[str]:
-    """The first received wins, in whatever order files arrive; but a reject never blocks an event."""
-    recent = f'events."time" >= (SELECT DATEADD(day, -{RESEND_DAYS}, MIN(i."time")) FROM incoming AS i)'
-    in_events = f'events."key" = firsts."key" AND {recent}'
-    events, rejects = map(column_list, TABLES.values())
-    in_rejects = 'rejects."key" = firsts."key"'
-    return [
-        """CREATE TEMP TABLE firsts DISTKEY("key") AS SELECT i.* FROM incoming AS i
-            QUALIFY ROW_NUMBER() OVER (
-                PARTITION BY i."key" ORDER BY CASE WHEN i.reason IS NULL THEN 0 ELSE 1 END, i.received_at
-            ) = 1""",
-        f"""DELETE FROM events USING firsts
-            WHERE {in_events} AND firsts.reason IS NULL AND firsts.received_at < events.received_at""",
-        f"DELETE FROM rejects USING firsts WHERE {in_rejects} AND firsts.received_at < rejects.received_at",
-        f"DELETE FROM firsts USING events WHERE {in_events}",
-        f"DELETE FROM firsts USING rejects WHERE {in_rejects} AND firsts.reason IS NOT NULL",
-        f"INSERT INTO events ({events}) SELECT {events} FROM firsts WHERE reason IS NULL",
-        f"INSERT INTO rejects ({rejects}) SELECT {rejects} FROM firsts WHERE reason IS NOT NULL",
-    ]
+def _statements(name: str, **parts: str) -> list[str]:
+    text = re.sub(r"(?m)^--.*\n", "", sql_file(__package__, name))
+    return [statement.strip().format(**parts) for statement in text.split(";")]

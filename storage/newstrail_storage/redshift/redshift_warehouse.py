@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,18 +12,27 @@ from newstrail_core.deployment import STREAM_HOURS, TRANSIT_DAYS
 from newstrail_core.errors import UserError
 from newstrail_core.records import COLUMNS
 from newstrail_storage.catalog import Catalog
-from newstrail_storage.erased import Erased, hash_id
+from newstrail_storage.erased import Erased, Sighting
 from newstrail_storage.redshift import archive, redshift_loading
 from newstrail_storage.redshift.arrow import PARQUET, read_in_parts, result_batches, upload
 from newstrail_storage.redshift.data_api import literal
 from newstrail_storage.redshift.platform import Platform
 from newstrail_storage.redshift.publishing import mirror_catalog
-from newstrail_storage.redshift.redshift_loading import EVENTS_LOCK, LOCK_TABLES, is_erased
-from newstrail_storage.redshift.schema import TABLES, column_list, record_columns
+from newstrail_storage.redshift.redshift_loading import EVENTS_LOCK, LOCK_TABLES
+from newstrail_storage.redshift.redshift_removal import (
+    copy_source,
+    count_fate,
+    is_erased,
+    is_listed,
+    list_erased,
+    only_of_imports,
+)
+from newstrail_storage.redshift.schema import ALL_TABLES, TABLES, column_list, record_columns
 from newstrail_storage.redshift.unloading import unloaded
+from newstrail_storage.stored_imports import stamped
 from newstrail_storage.warehouse import Extract, Ledger, Removal, Status
 
-DATED = {"events": '"time"', "rejects": 'COALESCE("time", received_at)'}
+DATED = dict.fromkeys(ALL_TABLES, 'COALESCE("time", received_at)') | {"events": '"time"'}
 """Undated rejects go by when they were received."""
 ONLY_EXPIRE = [
     f"Copies in Kinesis can only expire, within {STREAM_HOURS} hours; "
@@ -37,16 +46,15 @@ class RedshiftWarehouse:
     def __init__(self, platform: Platform) -> None:
         self._platform = platform
 
-    def load(self, files: Sequence[Path]) -> Ledger:
+    def load(self, file: Path, import_id: str, replaces: Collection[str] = ()) -> Ledger:
         platform = self._platform
-        tables = (table for file in files for table in read_in_parts(file))
+        tables = (stamped(table, import_id) for table in read_in_parts(file))
         with platform.exchange() as folder:
             if not upload(platform, f"{folder}/records", tables, record_columns(COLUMNS)):
                 return Ledger()
             with platform.data.lock(EVENTS_LOCK):
-                return redshift_loading.load(
-                    platform, folder, redshift_loading.copy_source(platform, f"{folder}/records/", PARQUET)
-                )
+                source = copy_source(platform, f"{folder}/records/", PARQUET)
+                return redshift_loading.load(platform, folder, source, replaces)
 
     @contextmanager
     def query(self, sql: str) -> Iterator[pa.RecordBatchReader]:
@@ -80,56 +88,70 @@ class RedshiftWarehouse:
         """Mirrors the newest catalog, which may be later than the one given."""
         mirror_catalog(self._platform)
 
-    def visits_of(self, reader_id: str) -> list[str]:
-        """Asks by hash, so that Redshift's query history never holds the id."""
+    def catch_up(self) -> None:
         redshift_loading.load_pending(self._platform)
-        of_reader = f"visit_id IS NOT NULL AND SHA2(reader_id, 256) = {literal(hash_id(reader_id))}"
-        query = " UNION ".join(f"SELECT visit_id FROM {table} WHERE {of_reader}" for table in TABLES)
-        return sorted(visit_id for (visit_id,) in self._platform.reader.rows(query))
+
+    def events_by_day(self) -> dict[date, int]:
+        days = self._platform.reader.rows('SELECT CAST("time" AS DATE), COUNT(*) FROM events GROUP BY 1')
+        return {date.fromisoformat(day): events for day, events in days}
+
+    def sightings(self, erased: Erased) -> list[Sighting]:
+        """Asks by hash, so that Redshift's query history never holds an id."""
+        self.catch_up()
+        visits = " UNION ".join(f"SELECT visit_id FROM {t} WHERE {is_listed('reader')}" for t in ALL_TABLES)
+        query = " UNION ALL ".join(
+            f'SELECT visit_id, reader_id, {DATED[table]}, "key" FROM {table} WHERE visit_id IN ({visits})'
+            for table in ALL_TABLES
+        )
+        with self._platform.exchange() as folder:
+            rows = self._platform.writer.rows(*list_erased(self._platform, folder, erased), query)
+        return [Sighting(visit, reader, _epoch_ms(time), key) for visit, reader, time, key in rows]
 
     def erase(self, erased: Erased, *, dry_run: bool) -> Removal:
-        platform = self._platform
-        conditions = dict.fromkeys(TABLES, f"{is_erased('reader')} OR {is_erased('visit')}")
+        platform, conditions = self._platform, dict.fromkeys(ALL_TABLES, is_erased())
         with platform.data.lock(EVENTS_LOCK), platform.exchange() as folder:
-            rows = self._remove(
-                conditions, "erased", dry_run, redshift_loading.list_erased(platform, folder, erased)
-            )
+            rows = self._remove(conditions, "erased", dry_run, list_erased(platform, folder, erased))
         return Removal(rows | {"archive": archive.erase(platform, erased, dry_run=dry_run)}, ONLY_EXPIRE)
 
     def expire(self, before: date, *, dry_run: bool) -> Removal:
-        conditions = {table: f"{DATED[table]} < {_timestamp(before)}" for table in TABLES}
+        conditions = {table: f"{DATED[table]} < {_timestamp(before)}" for table in ALL_TABLES}
         rows = self._remove(conditions, "expired", dry_run)
         files = archive.expire(self._platform, before, dry_run=dry_run)
         return Removal(rows, [f"Archive files written before {before}: {files:,}.", *ONLY_EXPIRE])
 
     def undo_import(self, import_id: str, *, dry_run: bool) -> Removal:
-        return Removal(
-            self._remove(dict.fromkeys(TABLES, f"import_id = {literal(import_id)}"), "undone", dry_run)
-        )
+        rows = self._remove(dict.fromkeys(TABLES, only_of_imports([import_id])), "undone", dry_run=True)
+        if not dry_run:
+            self._platform.writer.run(LOCK_TABLES, *redshift_loading.undo_statements(import_id))
+        return Removal(rows)
 
     def _remove(
         self, conditions: dict[str, str], fate: str, dry_run: bool, prepare: Sequence[str] = ()
     ) -> dict[str, int]:
+        """Spares were counted as duplicates, and stay so."""
         if dry_run:
-            counts = [f"SELECT '{table}', COUNT(*) FROM {table} WHERE {c}" for table, c in conditions.items()]
+            counts = [
+                f"SELECT '{table}', COUNT(*) FROM {table} WHERE {conditions[table]}" for table in TABLES
+            ]
             return dict(sorted(self._platform.writer.rows(*prepare, " UNION ALL ".join(counts))))
         entry = literal(uuid.uuid4().hex)
         done = self._platform.writer.run(
             LOCK_TABLES,
             *prepare,
-            *(
-                redshift_loading.count_fate(entry, fate, table, condition)
-                for table, condition in conditions.items()
-            ),
+            *(count_fate(entry, fate, table, conditions[table]) for table in TABLES),
             *(f"DELETE FROM {table} WHERE {condition}" for table, condition in conditions.items()),
         )
-        deletes = zip(conditions, done[-len(conditions) :], strict=True)
-        return {table: statement["ResultRows"] for table, statement in deletes}
+        deletes = dict(zip(conditions, done[-len(conditions) :], strict=True))
+        return {table: deletes[table]["ResultRows"] for table in TABLES}
 
 
 def _rows_between(table: str, start: datetime, end: datetime) -> str:
     window = f"{DATED[table]} >= {_timestamp(start)} AND {DATED[table]} < {_timestamp(end)}"
     return f"SELECT {column_list(TABLES[table])} FROM {table} WHERE {window}"
+
+
+def _epoch_ms(moment: str) -> int:
+    return round(datetime.fromisoformat(moment).replace(tzinfo=UTC).timestamp() * 1000)
 
 
 def _timestamp(moment: date) -> str:

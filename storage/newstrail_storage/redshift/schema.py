@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 import msgspec
 
 from newstrail_core.deployment import READER, WRITER
-from newstrail_core.records import EVENT_COLUMNS, INTEGER_COLUMNS, REJECT_COLUMNS, TIME_COLUMNS
+from newstrail_core.records import COLUMNS, EVENT_COLUMNS, INTEGER_COLUMNS, REJECT_COLUMNS, TIME_COLUMNS
 from newstrail_storage.redshift.data_api import Database, identifier, literal, pages
 from newstrail_storage.redshift.day_statements import day_table_statements
 from newstrail_storage.views import RESULT_COLUMNS, VIEWS, result_table_name, view_sql
@@ -20,6 +20,8 @@ LABEL_COLUMNS = ("tags", "persons", "organizations", "locations", "viewpoints", 
 JSON_COLUMNS = frozenset({"items", "properties", *LABEL_COLUMNS})
 
 TABLES = {"events": EVENT_COLUMNS, "rejects": REJECT_COLUMNS}
+ALL_TABLES = TABLES | {"spares": COLUMNS}
+"""A spare is a duplicate from another import than the stored row's. It steps in if that one is undone."""
 ARTICLE_COLUMNS = (
     dict.fromkeys(("site", "article_id", "url", "page", "title", "text", "category", "author"), "VARCHAR")
     | {"published_at": "TIMESTAMP", "access": "VARCHAR", "teaser": "BOOLEAN"}
@@ -86,12 +88,13 @@ def create_schema(writer: Database, time_zones: Mapping[str, str]) -> None:
         *(
             f"CREATE TABLE IF NOT EXISTS {name} ({define_columns(record_columns(columns))}) "
             'DISTKEY("key") SORTKEY("time")'
-            for name, columns in TABLES.items()
+            for name, columns in ALL_TABLES.items()
         ),
         *(f"CREATE TABLE IF NOT EXISTS {name} ({define_columns(kinds)})" for name, kinds in others.items()),
         *set_time_zones(time_zones),
     )
-    for name, kinds in ({name: record_columns(columns) for name, columns in TABLES.items()} | others).items():
+    records = {name: record_columns(columns) for name, columns in ALL_TABLES.items()}
+    for name, kinds in (records | others).items():
         add_missing_columns(writer, name, kinds)
     drop_views = f"DROP VIEW IF EXISTS {', '.join([*reversed(VIEWS), *FORMAT_1_VIEWS])}"
     if day_tables := day_table_statements(writer):

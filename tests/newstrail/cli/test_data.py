@@ -68,8 +68,8 @@ def test_an_access_request_shows_the_readers_visit_but_not_another_reader(cli):
     printed = cli("export", "--reader", "me").stdout
     assert [event["reader_id"] for event in json.loads(printed)["events"]] == [None, "me"]
     assert "housemate" not in printed
-    assert "Would remove 3 from events" in cli("erase", "--reader", "me", "--dry-run").stdout
-    assert "Removed 3 from events" in cli("erase", "--reader", "me").stdout
+    assert "Would remove 2 from events" in cli("erase", "--reader", "me", "--dry-run").stdout
+    assert "Removed 2 from events" in cli("erase", "--reader", "me").stdout
     assert not any(json.loads(cli("export", "--reader", "me").stdout).values())
 
 
