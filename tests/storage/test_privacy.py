@@ -66,6 +66,7 @@ def test_erased_visits_do_not_return_from_a_backup(store, secret, tmp_path, by_h
     if by_hand:
         shutil.copytree(backup.root, store.objects.root, dirs_exist_ok=True)
         store.warehouse.compact()
+        store.sweep(wait=True)
     else:
         restore(backup, store.objects, Settings())
     assert event_ids(open_store(store.objects.root)) == ["kept"]

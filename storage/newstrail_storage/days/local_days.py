@@ -140,10 +140,8 @@ class LocalDays:
             stored: list[StoredFile] = [parts[name] for name in sorted(wanted - files.keys())]
             return [*verified(self._folder, stored), *files.values()]
 
-        ledger = manifest.ledger
-        removed = ledger.erased + ledger.expired + ledger.undone + ledger.lost
         imported = {name for name, part in parts.items() if not part.tracked}
-        return SiteEvents(site, zone, removed, sources, imported, paths)
+        return SiteEvents(site, zone, manifest.last_removal, sources, imported, paths)
 
     def _rebuild(
         self, events: SiteEvents, days: SiteDays, broken: Sequence[Block]

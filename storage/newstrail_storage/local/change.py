@@ -119,10 +119,10 @@ class Change:
         self._swap(old, new, fate)
         return replace(_removal(matches), unsearched=sorted(part.name for part in damaged))
 
-    def _swap(self, old: Iterable[Part], new: Iterable[Part], fate: Fate) -> None:
+    def _swap(self, old: Collection[Part], new: Iterable[Part], fate: Fate) -> None:
         ledger = self.manifest.ledger
         kept = ledger.kept
-        self.manifest.replace(old, new)
+        self.manifest.remove(old, new)
         setattr(ledger, fate, getattr(ledger, fate) + kept - ledger.kept)
 
     def promote_spares(self) -> Ledger:

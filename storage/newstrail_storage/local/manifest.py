@@ -1,7 +1,8 @@
 """The manifest: the index of the Parquet files that hold events, rejects and spare copies."""
 
+import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple
@@ -66,6 +67,8 @@ class Manifest(Index):
     """Spool segments that are in `parts` but may not be deleted yet."""
     damaged_segments: dict[str, int] = {}
     """The events that each could not give, until they are restored or given up."""
+    last_removal: int = 0
+    """Changes whenever rows leave. While it stands, a part can only have gone by being merged."""
 
     def files(self) -> list[Part]:
         return self.parts
@@ -87,6 +90,12 @@ class Manifest(Index):
         for part in self.select("rejects"):
             rejected[part.partition.group] += part.rows
         self.ledger.rejected = dict(rejected)
+
+    def remove(self, old: Collection[Part], rest: Iterable[Part] = ()) -> None:
+        """Like `replace`, where the new parts hold fewer rows."""
+        if old:
+            self.replace(old, rest)
+            self.last_removal = time.time_ns()
 
     def note_loss(self, segment: str, records: int) -> None:
         """Counts what a damaged segment of the spool could not give."""

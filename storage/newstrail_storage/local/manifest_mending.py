@@ -38,7 +38,8 @@ def rebuild(change: Change) -> None:
     old = [part for part in manifest.parts if part.is_format_1]
     sound = [part for part in (*old, *found) if part not in damaged]
     listed_rows = _rows_by_partition(manifest.parts)
-    manifest.replace(sound, damaged.intersection(found))
+    manifest.replace([], damaged.intersection(found))
+    manifest.remove(sound)
     added = change.absorb(part_records(folder, sound))
     # An index may name a file that is gone because another, which it omits, has replaced it.
     gone = [part for part in damaged if not folder.path(part.name).exists()]
@@ -68,7 +69,7 @@ def take_in(change: Change, backup: Folder) -> tuple[Ledger, list[str]]:
     unusable = damaged_among(backup, needed)
     usable = [part for part in needed if part not in unusable]
     mended = {part.name for part in usable}
-    manifest.replace([part for part in damaged if part.name in mended], [])
+    manifest.remove([part for part in damaged if part.name in mended])
     rows_before = _rows_by_partition(manifest.parts)
     added = change.absorb(chain(part_records(backup, usable), segment_records(segments)))
     rest = [part for part in damaged if part.name not in mended]
@@ -88,7 +89,7 @@ def give_up(change: Change) -> None:
     """Drops the damaged parts, counts their rows as lost unless spares step in, and commits."""
     manifest = change.manifest
     damaged, days = damaged_among(change.folder, manifest.parts), manifest.events_by_day()
-    manifest.replace(damaged, [])
+    manifest.remove(damaged)
     change.promote_spares()
     left = manifest.events_by_day()
     mark_days(change.folder, "lost", {day: events for day, events in days.items() if left[day] < events})
@@ -141,7 +142,7 @@ def _deduct(manifest: Manifest, damaged: Sequence[Part], regained: Counter[Parti
     for part in damaged:
         if rows := min(part.rows, regained[part.partition]):
             regained[part.partition] -= rows
-            manifest.replace([part], [replace(part, rows=part.rows - rows)] if rows < part.rows else [])
+            manifest.remove([part], [replace(part, rows=part.rows - rows)] if rows < part.rows else [])
 
 
 def _balance(ledger: Ledger, sifted: Ledger, backed_up: Ledger | None = None) -> None:
