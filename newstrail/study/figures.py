@@ -108,10 +108,9 @@ def _ranks(table3: pd.DataFrame) -> Spec:
 
 
 def _recurring_clusters(stability: pd.DataFrame) -> Spec:
-    """Strategy 1 only: with Strategy 2 the figure would be twice as long."""
-    rows = stability[stability["strategy"] == stability["strategy"].min()]
-    rows = rows.assign(
-        series=rows["embedding"] + ", " + rows["approach"], entities="Entities " + rows["entities"]
+    rows = stability.assign(
+        approach=stability["approach"] + ", Strategy " + stability["strategy"].astype(str),
+        panel=stability["embedding"] + ", entities " + stability["entities"],
     )
     months = {"sort": rows["month"].unique().tolist()}
     return _chart(
@@ -122,8 +121,8 @@ def _recurring_clusters(stability: pd.DataFrame) -> Spec:
         y=_category("month") | months,
         color=_number("recurring", "Clusters")
         | {"scale": {"domainMin": 0}, "legend": {"tickMinStep": 1, "format": "d"}},
-        column=_category("entities") | {"sort": "descending"},
-        row=_in_order("series", rows) | {"header": {"labelAngle": 0, "labelAlign": "left"}},
+        column=_in_order("panel", rows),
+        row=_in_order("approach", rows) | {"header": {"labelAngle": 0, "labelAlign": "left"}},
     ) | {"width": {"step": 16}, "height": {"step": 16}}
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from newstrail_analytics.segments.paper.cluster_stability import (
+    OTHER,
     bin_features,
     distributions,
     entity_features,
@@ -73,6 +74,7 @@ def _most_recurring(matches: pd.DataFrame, shares: pd.DataFrame, labels: pd.Data
             "clusters": len(sizes),
         }
         for feature, values in shares.loc[(month, cluster)].groupby("feature", sort=False):
-            row |= {f"{feature}: value": values.idxmax()[1], f"{feature}: share": values.max()}
+            named = values.droplevel("feature").drop(OTHER, errors="ignore")
+            row |= {f"{feature}_value": named.idxmax(), f"{feature}_share": named.max()}
         rows.append(row)
     return pd.DataFrame(rows)

@@ -49,9 +49,9 @@ def test_planted_types_recur_where_they_are_present_whatever_their_labels(shape)
     assert table4["share"].tolist() == pytest.approx([(truth[at] == 0).mean() for at in rows.values()])
     commonest = visits["weekday"][rows["Jan"] & (truth == 0)].value_counts(normalize=True)
     assert (
-        table4.loc[0, "weekday: share"]
+        table4.loc[0, "weekday_share"]
         == pytest.approx(commonest.max())
-        == commonest[table4.loc[0, "weekday: value"]]
+        == commonest[table4.loc[0, "weekday_value"]]
     )
 
 

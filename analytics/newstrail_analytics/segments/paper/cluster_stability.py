@@ -16,6 +16,7 @@ from newstrail_analytics.segments.paper.preparation import (
 RECURRING_AMI = 0.5
 """The paper's bar for two clusters to count as one that recurs."""
 OTHER = "(other)"
+"""Stands for all of a feature's rarer values."""
 _MOST_VALUES = 30  # rarer values have no share worth the name in any cluster, and would only pad the vectors
 _NUMBER_BINS = 5  # a fifth of all visits in each: an unremarkable share lies within the lowest quarter
 # Algorithm 2's Freedman-Diaconis bins are finer than a share's sampling noise when most shares are near 0.
@@ -63,7 +64,7 @@ def recurrences(shares: pd.DataFrame) -> pd.DataFrame:
 
 
 def _ranges(values: pd.Series) -> np.ndarray:
-    """Such as `2 to 4`. A value that is common enough has a range of its own."""
+    """Ranges of about equal size, such as `2 to 4`. Equal numbers are never parted."""
     numbers = values.astype(float).replace([np.inf, -np.inf], np.nan)
     bins = numbers.groupby(np.floor(_NUMBER_BINS * (numbers.rank(method="min") - 1) / numbers.count()))
     low, high = (bins.transform(end).map("{:g}".format) for end in ("min", "max"))
