@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from distributed import LocalCluster
 
-from newstrail.study import Design, cluster, run_study
+from newstrail.study import Design, run_study
 from newstrail.study.plan import plan_steps
 from newstrail.study.steps import ComparisonStep, SizeStep
 from newstrail_core.errors import UserError
+from newstrail_storage import dask_tasks
 from tests.analytics.segments.paper.planted import planted
 
 
@@ -106,7 +107,7 @@ def test_a_study_of_two_months_finds_the_clusters_that_recur(tmp_path):
 
 
 def test_an_address_where_no_scheduler_answers(tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(dask_tasks, "CONNECT_SECONDS", 0.2)
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as stopped:
         address = stopped.scheduler_address
     with pytest.raises(UserError, match="No Dask scheduler answers"):
