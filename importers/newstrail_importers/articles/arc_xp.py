@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from newstrail_importers.articles.article_batch import Article, Skip
-from newstrail_importers.articles.json_fields import field, objects, text, texts
+from newstrail_importers.articles.json_fields import field, keyword, objects, text, texts
 
 MAX_NESTING = 20
 """Of lists and quotes within each other. Editors use two or three levels."""
@@ -20,7 +20,7 @@ def is_ans(record: dict[str, Any]) -> bool:
 
 def ans_article(story: dict[str, Any]) -> Article | Skip:
     """Videos and galleries have pages of their own, and count as articles too."""
-    if story.get("type", "story") not in ("story", "video", "gallery"):
+    if keyword(story, "type") not in ("story", "video", "gallery", ""):
         return "not articles"
     if field(story, "revision", "published") is False:
         return "not published"

@@ -19,6 +19,7 @@ MAX_DATE_CHARACTERS = 80
 
 _NO_DATE = re.compile(r"0000-00-00|-0001|^0001-01-01|^1970-01-01[ T]00:00:00|^0$")
 """What MySQL, PHP, .NET and Unix write for a missing date."""
+_BARE_TIME = re.compile(r"[ T]\d\d?:\d\d(:[\d.]+)?( ?[AP]M)? *$")
 _PLAIN = re.compile(r"[\d\W TZ]+")
 _MAIL_DATE = re.compile(r"(\w{3}, )?\d\d? [A-Z][a-z]{2} \d{4} \d\d:\d\d(:\d\d)? [+-]\d{4}")
 _IN_DIGITS = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}.*")
@@ -34,12 +35,22 @@ _AMBIGUOUS_ZONES = {"IST"}
 """India, Ireland and Israel: only the site's own zone can tell."""
 
 
+def is_zero_date(text: str) -> bool:
+    """Whether this is a system's stand-in for no date."""
+    return bool(_NO_DATE.search(text))
+
+
+def in_utc(text: str) -> str:
+    """Marks a time that its format defines as UTC, unless it names a zone itself."""
+    return f"{text.strip()} UTC" if _BARE_TIME.search(text) else text
+
+
 def without_zero_dates(written: pa.Array) -> pa.Array:
     """The column, with nothing where a system wrote its stand-in for no date."""
     if written.type != pa.string():
         return written
     return pa.array(
-        [None if _NO_DATE.search(text or "0") else text for text in written.to_pylist()], pa.string()
+        [None if is_zero_date(text or "0") else text for text in written.to_pylist()], pa.string()
     )
 
 
@@ -57,6 +68,8 @@ def read_dates(written: pa.Array, zones: Sequence[str], order: DateOrder | None)
 
 def _in_digits(text: str | None, zone: str) -> tuple[str | None, str]:
     """The date as the reader of tables understands it, and the zone that it is in."""
+    if text and text.endswith(" UTC"):
+        text, zone = text.removesuffix(" UTC"), "UTC"
     if text is None or _PLAIN.fullmatch(text):
         return text, zone
     if len(text) > MAX_DATE_CHARACTERS:

@@ -1,11 +1,11 @@
 """Ghost's export, which is a dump of its tables, and the posts of its Content and Admin APIs."""
 
-import re
 from collections import defaultdict
 from typing import Any
 
 from newstrail_importers.articles.article_batch import Article, Skip
-from newstrail_importers.articles.json_fields import field, objects, text, texts
+from newstrail_importers.articles.article_dates import in_utc
+from newstrail_importers.articles.json_fields import field, keyword, objects, text, texts
 
 JsonObject = dict[str, Any]
 
@@ -52,14 +52,12 @@ def is_ghost_post(record: JsonObject) -> bool:
 
 def ghost_article(post: JsonObject) -> Article | Skip:
     """Its primary tag is its category. An export has no URLs, so Ghost's default, /slug/, is taken."""
-    if post.get("type") == "page" or post.get("page"):
+    if keyword(post, "type") == "page" or post.get("page"):
         return "not articles"
-    if post.get("status", "published") != "published":
+    if keyword(post, "status") not in ("published", ""):
         return "not published"
     tags = [name for name in texts(objects(post, "tags"), "name") if not name.startswith("#")]  # internal
     published = post.get("published_at")
-    if isinstance(published, str) and re.fullmatch(r"[\d-]+[ T][\d:.]+", published):
-        published += "Z"  # Ghost's database is in UTC
     return {
         "article_id": post.get("id"),
         "url": text(post, "url") or (text(post, "slug") and f"/{post['slug']}/"),
@@ -67,8 +65,8 @@ def ghost_article(post: JsonObject) -> Article | Skip:
         "text": text(post, "html") or text(post, "plaintext") or text(post, "markdown"),
         "category": tags[:1],
         "author": texts(objects(post, "authors") or objects(post, "primary_author"), "name"),
-        "published_at": published,
-        "access": "free" if post["visibility"] in ("public", None) else "locked",
+        "published_at": in_utc(published) if isinstance(published, str) else published,
+        "access": "free" if keyword(post, "visibility") in ("public", "") else "locked",
         "teaser": post.get("access") is False,  # the Content API gives only what a visitor may read
         "tags": tags[1:],
     }

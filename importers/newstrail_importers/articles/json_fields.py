@@ -25,3 +25,8 @@ def objects(value: Any, *path: str) -> list[dict[str, Any]]:
 def texts(entries: list[dict[str, Any]], key: str) -> list[str]:
     """The text that each of the objects has under `key`."""
     return [found for entry in entries if (found := text(entry, key))]
+
+
+def keyword(value: Any, key: str) -> str:
+    """A status or a type, in lower case. Empty if there is none."""
+    return (text(value, key) or "").strip().lower()

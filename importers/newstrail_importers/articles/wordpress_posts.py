@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from newstrail_importers.articles.article_batch import Article, Skip
-from newstrail_importers.articles.json_fields import field, objects, text, texts
+from newstrail_importers.articles.article_dates import in_utc, is_zero_date
+from newstrail_importers.articles.json_fields import field, keyword, objects, text, texts
 
 _ARTICLE_TYPE = re.compile(r"^post$|article|news(?!letter|pack)|stor(y|ies)|opinion|column|review|blog")
 _DEFAULT_CATEGORIES = {"uncategorized", "uncategorised"}
@@ -28,14 +29,14 @@ def chosen_categories(names: Iterable[str]) -> list[str]:
 
 def utc_or_local(gmt: str | None, local: str | None) -> str | None:
     """A post that a script has added may have a zero for its UTC date."""
-    return f"{gmt}Z" if gmt and re.match(r"[12]\d{3}-", gmt) else local
+    return in_utc(gmt) if gmt and not is_zero_date(gmt) else local
 
 
 def post_article(post: dict[str, Any]) -> Article | Skip:
     """Names come from what `_embed` adds: without it, a post has only the numbers of its terms."""
-    if post.get("type") in ("page", "attachment"):
+    if keyword(post, "type") in ("page", "attachment"):
         return "not articles"
-    if post.get("status", "publish") != "publish":
+    if keyword(post, "status") not in ("publish", ""):
         return "not published"
     groups = field(post, "_embedded", "wp:term")
     terms = [term for group in groups for term in objects(group)] if isinstance(groups, list) else []
