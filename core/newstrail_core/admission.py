@@ -102,7 +102,7 @@ class Admission:
         if client.privacy_control:
             record.reader_id = None
         site, page = self.locate(event.url or "")
-        record.site, record.url = site and site.host, page and page.url
+        record.site, record.url = site.host if site else None, page.url if page else None
         if flaw or not (record.event_id and record.visit_id and page):
             return rejected(record, "invalid", flaw or mend_event(raw)[1] or "bad url")
         if site is None:

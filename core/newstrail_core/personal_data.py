@@ -130,7 +130,7 @@ def _mark(word: str) -> str | None:
     if not _SIGN.search(word):
         return None
     plain = _decoded(word)
-    if _WEB_TOKEN.search(plain):
+    if _WEB_TOKEN.search(plain) or without_tokens(plain) != plain:  # a redirect holds a whole encoded link
         return TOKEN_MARK
     return EMAIL_MARK if any(map(_EMAIL.search, (plain, *_deciphered(plain)))) else None
 

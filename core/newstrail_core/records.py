@@ -26,6 +26,7 @@ from newstrail_core.field_cleaners import (
 
 TRACKER = "tracker"
 MAX_LABEL = 200
+MAX_ITEM = 2048
 MAX_ITEMS = 200
 MAX_PROPERTIES = 30
 LAST_MILLISECOND = 4_102_444_800_000  # the year 2100
@@ -42,7 +43,7 @@ EpochMs = Annotated[int, Meta(ge=0, le=LAST_MILLISECOND)]
 Milliseconds = Annotated[int, Meta(ge=0, le=3_600_000)]
 Percent = Annotated[int, Meta(ge=0, le=100)]
 Rank = Annotated[int, Meta(ge=1, le=10_000)]
-Item = Annotated[str, Meta(min_length=1, max_length=2048)]
+Item = Annotated[str, Meta(min_length=1, max_length=MAX_ITEM)]
 Items = Annotated[list[Item], Meta(max_length=MAX_ITEMS)]
 Properties = Annotated[dict[Label, Label | float | bool | None], Meta(max_length=MAX_PROPERTIES)]
 

@@ -11,7 +11,7 @@ _ACTIONS = (
     "passwor[dt]s?|kennwort|contrasena|passe|sifre|reset|recover|recovery|forgot|verify|verification|confirm"
     "|confirmation|validate|activate|activation|log-?in|sign-?in|magic-?link|magic|o?auth2?|authenticate|sso"
     "|token|otp|invite|invitations?|unsubscribe|opt-?(in|out)|bestaetigen|aktivieren|abmelden|anmelden"
-    "|connexion|dogrula|giris"
+    "|connexion|dogrula|giris|manage|preferences"
 )
 _ACCOUNTS = (
     "(my)?accounts?|users?|members?|e?-?mail|newsletters?|subscri(be|ptions?)|api|konto|compte|cuenta|hesap"
@@ -26,7 +26,7 @@ _STEP = re.compile(rf"(?:(?>{_ACTIONS}|{_FILLERS})[-_]?){{1,4}}(?:\.\w{{2,5}})?|
 _ACCOUNT = re.compile(_ACCOUNTS)
 _OWN_PAGES = re.compile("(my-?)?accounts?|konto|compte|cuenta|hesap")
 # These also name desks and subjects, as in /verify/vaccines or /magic/playoffs.
-_ALSO_A_SUBJECT = re.compile("verify|verification|reset|recovery|token|magic|passwords|confirmation")
+_ALSO_A_SUBJECT = re.compile("verify|verification|reset|recovery|token|magic|passwords|confirmation|manage")
 _EDITORIAL = re.compile(r"articles?|story|stories|news|sports?|tags?|topics?|category|(19|20)\d\d")
 _PLAIN_NAME = re.compile(r"[a-z]{1,15}([-_.][a-z]{1,15})*|\d{1,4}")
 _HEADLINE_WORD = re.compile(r"(?<![^-_])(?![a-f]{4})[a-z]{2,15}(?![^-_.])")  # and no group of a UUID

@@ -59,12 +59,10 @@ def read_parameters(known: str, article_id_parameters: tuple[str, ...], *, at_ho
     """Reads the result of `known_part`."""
     query = dict(parse_qsl(known))
     naming, page_type = _naming(query, article_id_parameters, at_home=at_home)
-    tags, values = {}, []
-    for names in _TAGS:
-        found = [(name, tag) for name in names if (tag := clean_tag(query.get(name, "")))][:1]
-        tags |= {name: tag[:MAX_LABEL] for name, tag in found}
-        values.append(found[0][1][:MAX_LABEL] if found else None)
-    source, medium, name = values
+    clean = {name: tag[:MAX_LABEL] for name in query if (tag := clean_tag(query[name]))}
+    chosen = [next((name for name in names if name in clean), "") for names in _TAGS]
+    tags = {name: clean[name] for name in chosen if name}
+    source, medium, name = map(tags.get, chosen)
     medium = medium or _XTOR_MEDIUMS.get(query.get("xtor", "").partition("-")[0].lower())
     click_id = next((name for name in CLICK_IDS if name in query), None)
     campaign = Campaign(source, medium, name, click_id) if tags or medium or click_id else None
@@ -84,8 +82,8 @@ def _naming(
     for name in _NOT_THE_PAGE:
         if query.get(name, "0").lower() not in ("0", "false"):
             return article | {name.removesuffix("_id"): "true"}, "other"
-    if at_home and not article and (name := next((name for name in _AT_HOME if name in query), None)):
-        return {name: "" if name == "s" else ids.get(name, "")}, _AT_HOME[name]
+    if at_home and not article and (first := next((name for name in _AT_HOME if name in query), None)):
+        return {first: "" if first == "s" else ids.get(first, "")}, _AT_HOME[first]
     return article, "article" if article else None
 
 

@@ -70,6 +70,8 @@ def test_no_field_keeps_an_e_mail_address(spelling):
         ("/verify/482913?utm_source=mail", "/verify/[token]?utm_source=mail"),
         ("/Account/ConfirmEmail?id=9", "/Account/ConfirmEmail"),
         ("/index.php?action=verify&id=abc", "/index.php"),
+        ("/newsletter/manage?id=Zk3q9TT", "/newsletter/manage"),
+        ("/r/https%3A%2F%2Fnews.example%2Freset-password%2FZk3q9", "/r/[token]"),
         ("/r/eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.abc", "/r/[token]"),
     ],
 )

@@ -20,7 +20,7 @@ from newstrail_core.admission import (
 )
 from newstrail_core.agents import Device, app_of, classify_agent
 from newstrail_core.field_cleaners import clean_label, clean_tag
-from newstrail_core.records import MAX_ITEMS, MAX_LABEL, SENT_FIELDS
+from newstrail_core.records import MAX_LABEL, SENT_FIELDS
 from newstrail_core.referrals import Referrals
 from newstrail_core.settings import Settings, Site
 from newstrail_core.urls import clean_referrer, host_of
@@ -114,13 +114,10 @@ class Admitter:
     def _describe_page(self, url: str | None, given_id: str | None, published_at: str | None) -> Answer:
         stand_in = url is None and given_id and clean_tag(given_id) and self._only_site
         site, page = self._admission.locate(f"https://{stand_in.host}/" if stand_in else url or "")
-        if not site or not page:
-            verdict = (
-                ("unknown_site", host_of(page.url))
-                if page
-                else ("invalid", "bad url" if url else "url is missing")
-            )
-            return (*verdict, site and site.host, page and page.url, *[None] * (len(_PAGE) - 4))
+        if not page:
+            return _unplaced("invalid", "bad url" if url else "url is missing", None)
+        if not site:
+            return _unplaced("unknown_site", host_of(page.url), page.url)
         article_id, published = identify_article(page, site, given_id, published_at)
         name = f"{site.host}/?article_id={quote(article_id or '')}" if stand_in else page.page
         return (
@@ -183,9 +180,13 @@ class Admitter:
         return item and item_name(item, site), items and item_names(msgspec.json.decode(items), site)
 
 
+def _unplaced(reason: str, detail: str | None, url: str | None) -> Answer:
+    return tuple(map({"reason": reason, "detail": detail, "url": url}.get, _PAGE))
+
+
 def _stay_as_they_are(lists: pa.Array) -> pa.Array:
     """Lists of plain ids, unless one of the ids needs cleaning."""
-    plain = pc.match_substring_regex(lists, PLAIN_LIST % (MAX_ITEMS - 1)).fill_null(False)
+    plain = pc.match_substring_regex(lists, PLAIN_LIST).fill_null(False)
     ids = pc.split_pattern(pc.utf8_slice_codeunits(lists.filter(plain), 2, -2), '","').flatten().unique()
     return plain if all(clean_label(id_) == id_ for id_ in ids.to_pylist()) else pa.repeat(False, len(lists))
 

@@ -8,20 +8,20 @@ from typing import Any, NamedTuple
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
-from msgspec.inspect import IntType, ListType, StrType
+from msgspec.inspect import IntType, StrType
 
 from newstrail_core.decoding import read_value
 from newstrail_core.event_field import Field
 from newstrail_core.field_cleaners import PLAIN_ID, clean_id
-from newstrail_core.records import SENT_FIELDS
+from newstrail_core.records import MAX_ITEM, MAX_ITEMS, SENT_FIELDS
 from newstrail_importers.events.arrays import column, first_label, map_distinct, per_distinct
 from newstrail_importers.tables.cell_text import where
 from newstrail_importers.tables.numbers import to_numbers
 from newstrail_storage.schemas import TIME
 
 NUMBERS = tuple(field.name for field in SENT_FIELDS if field.stored == "integer")
-PLAIN_LIST = r'^\["[\w.-]+"(, ?"[\w.-]+"){0,%d}\]$'
-"""A JSON array of up to so many more ids. Nearly every list is unique, so these are not read one by one."""
+PLAIN_LIST = rf'^\["[\w.-]+"(, ?"[\w.-]+"){{0,{MAX_ITEMS - 1}}}\]$'
+"""A JSON array of ids. Nearly every list is unique, so these are not read one by one."""
 
 
 class Verdict(NamedTuple):
@@ -82,9 +82,9 @@ def _read(field: Field, raw: pa.Table) -> _Read:
     given = column(raw, field.name)
     if given.null_count == len(given) or field.name == "referrer":  # a referrer's own step cuts it
         return _Read(given, pa.repeat(False, len(given)))
-    if isinstance(field.limits, ListType):
-        plain = pc.match_substring_regex(given, PLAIN_LIST % (field.limits.max_length - 1))
-        plain = pc.and_(plain, pc.less_equal(pc.binary_length(given), field.limits.item_type.max_length))
+    if field.name == "items":
+        plain = pc.match_substring_regex(given, PLAIN_LIST)
+        plain = pc.and_(plain, pc.less_equal(pc.binary_length(given), MAX_ITEM))
         values, wrong = _read_distinct(field, where(pc.invert(plain), given))
         return _Read(pc.if_else(plain, pc.replace_substring(given, " ", ""), values), wrong)
     if not isinstance(field.limits, StrType) or field.flaw_rejects == "never":
