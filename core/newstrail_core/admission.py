@@ -28,7 +28,7 @@ from newstrail_core.field_cleaners import (
 from newstrail_core.personal_data import is_personal_host
 from newstrail_core.records import REJECT_COLUMNS, SENT_FIELDS, TRACKER, Record
 from newstrail_core.settings import Settings, Site
-from newstrail_core.url_parameters import known_names, known_part
+from newstrail_core.url_parameters import known_names, split_query
 from newstrail_core.urls import Page, clean_referrer, describe_address, describe_url, host_of, is_within
 from newstrail_core.wire import Campaign, WireArticle, WireEvent
 
@@ -86,7 +86,7 @@ class Admission:
         sites = settings.sites if hosts is None else map(settings.site, hosts)
         self._sites = sorted(sites, key=lambda site: -len(site.host))
         ids = (name for site in (*self._sites, Site("")) for name in site.article_id_parameters)
-        self._parameters = known_names(ids)
+        self._parameters = known_names(tuple(ids))
         self._site_at = lru_cache(CACHED)(self._find_site)
         self._page_at = lru_cache(CACHED)(self._find_page)
 
@@ -119,8 +119,7 @@ class Admission:
 
     def locate(self, url: str) -> tuple[Site | None, Page | None]:
         """No site if the URL is on none of ours, and no page if it is no http(s) URL."""
-        address, _, query = tidy(url).partition("#")[0].partition("?")
-        return self._page_at(address, query and known_part(query, self._parameters))
+        return self._page_at(*split_query(url, self._parameters))
 
     def _find_page(self, address: str, known_query: str) -> tuple[Site | None, Page | None]:
         site = self._site_at(address[: f"{address}/".find("/", len("https://"))])

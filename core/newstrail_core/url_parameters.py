@@ -1,12 +1,12 @@
 """The few parameters of a URL's query that matter: campaign tags, click ids, and those that name the page."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl, quote, urlencode
 
-from newstrail_core.field_cleaners import CACHED, clean_tag
+from newstrail_core.field_cleaners import CACHED, clean_tag, tidy
 from newstrail_core.records import MAX_LABEL
 from newstrail_core.referral_table import CLICK_IDS
 from newstrail_core.sign_in_paths import is_sign_in_step
@@ -22,7 +22,8 @@ _AT_HOME = dict.fromkeys(("cat", "category_name", "tag", "author", "author_name"
 _AT_HOME |= dict.fromkeys(("s", "page_id", "attachment_id"), "other")
 _NOT_THE_PAGE = ("preview", "preview_id", "embed")
 _ACTIONS = ("action", "task", "do")
-_VALUED = (*(name for names in _TAGS for name in names), "xtor", *_AT_HOME, *_NOT_THE_PAGE, *_ACTIONS)
+_TAG_NAMES = frozenset({"xtor"}.union(*_TAGS))
+_VALUED = (*_TAG_NAMES, *_AT_HOME, *_NOT_THE_PAGE, *_ACTIONS)
 _VALUELESS = frozenset({*CLICK_IDS, "s"})
 _ID = re.compile(r"[\w.:-]{1,64}")
 
@@ -36,27 +37,36 @@ class Parameters(NamedTuple):
     campaign: Campaign | None
 
 
-def known_names(article_id_parameters: Iterable[str]) -> frozenset[str]:
-    """The names that `known_part` keeps for sites with these article-id parameters."""
-    return frozenset({*_VALUED, *(name.lower() for name in article_id_parameters)}) - _VALUELESS
+@lru_cache
+def known_names(article_id_parameters: tuple[str, ...]) -> frozenset[str]:
+    """The names that `split_query` keeps for sites with these article-id parameters."""
+    return frozenset({*_VALUED, *CLICK_IDS, *(name.lower() for name in article_id_parameters)})
 
 
-def known_part(query: str, names: Container[str]) -> str:
-    """The query without what differs from link to link, such as a click id's value, so that caches work."""
+def split_query(url: str, names: Container[str]) -> tuple[str, str]:
+    """The URL up to its query, and the parameters with these names. Campaign tags may follow a `#` too.
+
+    What differs from link to link, such as a click id's value, is left out, so that caches work.
+    """
+    url, _, fragment = tidy(url).partition("#")
+    address, _, query = url.partition("?")
+    known = query and _known_part(query, names)
+    return address, f"{_known_part(fragment, _TAG_NAMES)}&{known}" if "=" in fragment else known
+
+
+def _known_part(query: str, names: Container[str]) -> str:
     kept = []
     for pair in query.split("&"):
         name, _, value = pair.partition("=")
         name = name.lower().removeprefix("amp;")
-        if name in _VALUELESS:
-            kept.append(f"{name}=1" if value else "")
-        elif name in names:
-            kept.append(f"{name}={value}")
+        if value and name in names:
+            kept.append(f"{name}=1" if name in _VALUELESS else f"{name}={value}")
     return "&".join(kept)
 
 
 @lru_cache(CACHED)
 def read_parameters(known: str, article_id_parameters: tuple[str, ...], *, at_home: bool) -> Parameters:
-    """Reads the result of `known_part`."""
+    """Reads the parameters that `split_query` kept."""
     query = dict(parse_qsl(known))
     naming, page_type = _naming(query, article_id_parameters, at_home=at_home)
     clean = {name: tag[:MAX_LABEL] for name in query if (tag := clean_tag(query[name]))}

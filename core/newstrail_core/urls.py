@@ -12,7 +12,7 @@ from newstrail_core.paths import ANY_HEADLINE, SURE_HEADLINE, describe_path, is_
 from newstrail_core.personal_data import IP_HOST, clean_path, is_personal_host
 from newstrail_core.settings import Site
 from newstrail_core.sign_in_paths import has_sign_in_step, is_sign_in_path
-from newstrail_core.url_parameters import known_names, known_part, read_parameters
+from newstrail_core.url_parameters import known_names, read_parameters, split_query
 from newstrail_core.wire import Campaign
 
 MAX_PATH = 2048
@@ -61,13 +61,11 @@ def is_within(host: str, site_host: str) -> bool:
 
 def describe_url(url: str, site: Site) -> Page:
     """Raises `ValueError` for anything but an absolute http(s) URL."""
-    address, _, query = tidy(url).partition("#")[0].partition("?")
-    known = query and known_part(query, known_names(site.article_id_parameters))
-    return describe_address(address, known, site)
+    return describe_address(*split_query(url, known_names(site.article_id_parameters)), site)
 
 
 def describe_address(address: str, known_query: str, site: Site) -> Page:
-    """The same, for a URL in two parts: up to its query, and the `known_part` of that."""
+    """The same, for the two parts that `split_query` gives."""
     # Most of a site's URLs are a headline in one of a few folders, and the folder says all about them.
     found = None if site.paths else _headline_in_folder(address)
     if found and (folder := _describe_folder(found[1], site)):

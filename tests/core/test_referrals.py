@@ -86,6 +86,7 @@ def test_campaigns(referrer, campaign, expected):
         ("mtm_campaign=weekly&mtm_medium=email", None, None, ("email", None, "weekly")),
         ("pk_campaign=may&pk_source=fb", None, None, ("social", "facebook", "may")),
         ("at_campaign=weekly&at_medium=email", None, None, ("email", None, "weekly")),
+        ("a=b#at_medium=sl&at_campaign=12", None, None, ("paid", None, "12")),
         ("xtor=EPR-12-%5Bweekly%5D", None, None, ("email", None, None)),
         (
             "utm_source=homepage&utm_medium=banner",
