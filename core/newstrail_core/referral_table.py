@@ -232,7 +232,8 @@ HOST_HABITS = {
 PATH_HABITS = {"email": r"(web)?mail|owa|roundcube|zimbra", "search": r"(web)?search(\.\w+)?"}
 
 MEDIUMS = {
-    "paid": r"cp[cmva]|ppc|paid.*|.*[-_ ](paid|ads?)|ads?|display|banner|retargeting|sponsored.*|advertis.*|sem|sl",
+    "paid": r"cp[cmva]|ppc|paid.*|.*[-_ ](paid|ads?)|ads?|display|banner|retargeting"
+    r"|sponsored.*|advertis.*|sem|sl",
     "email": r".*(e[-_ ]?mail|newsletter).*|mail(ing)?|nl|edm",
     "social": r"(organic[-_ ]?)?social.*|sm",
     "search": r"organic|search|seo",
