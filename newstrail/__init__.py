@@ -8,6 +8,7 @@ _HOMES = {
     "newstrail_importers.articles": ("import_articles",),
     "newstrail_importers.events": ("import_events",),
     "newstrail.job": ("analyze",),
+    "newstrail.site_stats": ("build_days", "stats"),
     "newstrail.study": ("Design", "run_study"),
     "newstrail_importers.tables": ("read_table", "write_table"),
     "newstrail_analytics.content.entities": ("find_entities",),

@@ -3,6 +3,7 @@
 from newstrail.data import erase, export, export_reader, report, sql, status
 from newstrail.demo.demo_run import run_demo
 from newstrail.job import analyze
+from newstrail.site_stats import build_days, stats
 from newstrail.study import Design, run_study
 from newstrail_analytics.content.entities import find_entities
 from newstrail_analytics.diversity.fragmentation import measure_fragmentation
@@ -27,6 +28,7 @@ __all__ = [
     "Thesis",
     "UserError",
     "analyze",
+    "build_days",
     "compare_chains",
     "erase",
     "export",
@@ -45,6 +47,7 @@ __all__ = [
     "score_chains",
     "score_scenarios",
     "sql",
+    "stats",
     "status",
     "write_table",
 ]

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 COMPACTION_PAUSE_SECONDS = 2
 RETRY_SECONDS = 10
 EXPIRY_SECONDS = 86_400
+DAYS_PAUSE_SECONDS = 60
+DAYS_TIME_SHARE = 0.05
+"""Of the time, at most, goes to building days. A query builds what has arrived in between."""
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +52,7 @@ def serve(
         workers=workers,
         metrics_port=metrics_port,
         more_metrics=partial(_ledger_metrics, folder),
-        other_jobs=[partial(_keep_house, folder, settings)],
+        other_jobs=[partial(_keep_house, folder, settings), partial(_keep_days_current, folder, settings)],
         on_listening=on_listening,
     )
     with _failure_logged("Compaction"):
@@ -107,6 +110,20 @@ def _keep_house(folder: Path, settings: Settings) -> None:
                 open_store(folder, settings, create=True).expire()
                 next_expiry = time.time() + EXPIRY_SECONDS
         time.sleep(pause)
+
+
+def _keep_days_current(folder: Path, settings: Settings) -> None:
+    """In a process of its own, since the first build after an upgrade must not hold up compaction."""
+    os.nice(10)
+    time.sleep(DAYS_PAUSE_SECONDS)
+    from newstrail_storage.store import open_store
+
+    while True:
+        started = time.monotonic()
+        with _failure_logged("Building days"):
+            store = open_store(folder, settings, create=True)
+            store.days.refresh(store.time_zones())
+        time.sleep(max(DAYS_PAUSE_SECONDS, (time.monotonic() - started) / DAYS_TIME_SHARE))
 
 
 @contextmanager

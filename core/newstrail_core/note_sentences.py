@@ -1,6 +1,8 @@
 """The sentence for each note's code. Codes are stored in results, so none is ever renamed or removed."""
 
 SENTENCES = {
+    "no_visits_in_range": "{site} has no visits on those days.",
+    "visits_left_out": "Visits that no person could have made are left out: {visits:,} on those days.",
     "no_article_content": (
         "No article has a title, a text or tags: add them with `newstrail import articles`."
     ),

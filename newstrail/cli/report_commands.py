@@ -1,13 +1,16 @@
 """`newstrail report` and `newstrail dashboard`."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
 
 from newstrail.cli.options import OutputFile, data_option, say, site_option
 from newstrail_core.errors import UserError
+from newstrail_core.progress import Progress
 
 
 @click.command()
@@ -44,9 +47,20 @@ def dashboard(data: str, site: str | None, port: int) -> None:
         raise UserError(
             f"Port {port} cannot be used ({os.strerror(error.errno or 0)}): set another --port."
         ) from None
-    server = uvicorn.Server(
-        uvicorn.Config(create_app(open_store(data, create=True), site), log_level="warning")
-    )
+    app = create_app(open_store(data, create=True), partial(_analyze, data=data), site)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
     say(f"The dashboard is at http://127.0.0.1:{listener.getsockname()[1]}/")
     with listener, suppress(KeyboardInterrupt):
         server.run([listener])
+
+
+def _analyze(period: str, data: str, site: str, progress: Callable[[Progress], None]) -> None:
+    """For the dashboard's button. On AWS, the work is done on Batch."""
+    if data.startswith("s3://"):
+        from newstrail.remote import analyze_remote
+
+        analyze_remote(period, data, site, progress=lambda message: progress(Progress(message)))
+    else:
+        from newstrail.job import analyze
+
+        analyze(period, data, site=site, progress=progress)

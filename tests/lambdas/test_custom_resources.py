@@ -52,7 +52,12 @@ def test_deleting_a_stack_touches_nothing():
 @pytest.mark.parametrize("upgrade", [False, True])
 def test_the_warehouse_gets_its_limit_users_and_schema(upgrade, monkeypatch):
     sent = []
-    database = SimpleNamespace(run=lambda *sql: sent.extend(sql), rows=lambda sql: [(WRITER,)] * upgrade)
+    database = SimpleNamespace(
+        run=lambda *sql: sent.extend(sql),
+        rows=lambda *sql: [(WRITER,)] * upgrade,
+        start=lambda *sql: sent.extend(sql),
+        columns=lambda table: [],
+    )
     deployment = SimpleNamespace(name="ours", writer_secret="writer", reader_secret="reader")
     monkeypatch.setattr(
         custom_resources, "platform", lambda: SimpleNamespace(deployment=deployment, writer=database)

@@ -41,6 +41,11 @@ class Database:
         with explained(f"The Redshift workgroup {self._target['WorkgroupName']}"):
             return client("redshift-data").batch_execute_statement(Sqls=statements, **self._target)["Id"]
 
+    def columns(self, table: str) -> list[str]:
+        """The names of a table's columns, in order."""
+        [empty] = self.run(f"SELECT * FROM {table} LIMIT 0")
+        return [column["name"] for columns, _ in pages(empty) for column in columns]
+
     def rows(self, *statements: str) -> list[Row]:
         """The result of the transaction's last statement."""
         return [row for _, rows in pages(self.run(*statements)[-1]) for row in rows]

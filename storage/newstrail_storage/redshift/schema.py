@@ -7,7 +7,7 @@ import msgspec
 
 from newstrail_core.deployment import READER, WRITER
 from newstrail_core.records import COLUMNS, EVENT_COLUMNS, INTEGER_COLUMNS, REJECT_COLUMNS, TIME_COLUMNS
-from newstrail_storage.redshift.data_api import Database, identifier, literal, pages
+from newstrail_storage.redshift.data_api import Database, identifier, literal
 from newstrail_storage.redshift.day_statements import day_table_statements
 from newstrail_storage.views import RESULT_COLUMNS, VIEWS, result_table_name, view_sql
 
@@ -104,8 +104,7 @@ def create_schema(writer: Database, time_zones: Mapping[str, str]) -> None:
 
 def add_missing_columns(writer: Database, table: str, kinds: Mapping[str, str]) -> None:
     """Older rows get null in them. Redshift adds one column in a statement."""
-    [empty] = writer.run(f"SELECT * FROM {table} LIMIT 0")
-    present = {column["name"] for columns, _ in pages(empty) for column in columns}
+    present = writer.columns(table)
     for name, kind in kinds.items():
         if name not in present:
             writer.run(f"ALTER TABLE {table} ADD COLUMN {define_columns({name: kind})}")

@@ -1,43 +1,47 @@
-"""Runs `newstrail analyze` for the dashboard's button: in a process of its own, one at a time."""
+"""Runs an analysis for the dashboard's button: in a process of its own, one at a time."""
 
-import re
-import subprocess
-import sys
+import multiprocessing
 import threading
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from typing import Literal
 
-STEP = re.compile(r"\[(\d+)/(\d+)\] (.*)")
+from newstrail_core.errors import UserError
+from newstrail_core.progress import Progress
+
+Analyze = Callable[..., object]
+"""Takes a period's name, and `site` and `progress` by keyword. It must survive pickling."""
 
 
 @dataclass(frozen=True)
-class Progress:
+class AnalysisState:
     state: Literal["idle", "running", "done", "failed"] = "idle"
     message: str = ""
     share: float = 0.0
 
 
 class Analyses:
-    def __init__(self) -> None:
-        self.progress = Progress()
-        self._process: subprocess.Popen[str] | None = None
+    def __init__(self, analyze: Analyze) -> None:
+        self.latest = AnalysisState()
+        self._analyze = analyze
+        self._process: BaseProcess | None = None
         self._starting = threading.Lock()
 
-    def start(self, arguments: Sequence[str]) -> bool:
+    def start(self, period: str, site: str) -> bool:
         """False if one is running already."""
         with self._starting:
-            if self.progress.state == "running":
+            if self.latest.state == "running":
                 return False
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "newstrail", "analyze", *arguments],
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                text=True,
-                errors="replace",
-            )
-            self.progress = Progress("running", "Starting")
-        threading.Thread(target=self._follow, args=[self._process], daemon=True).start()
+            processes = multiprocessing.get_context("spawn")  # a fork would copy the server's held locks
+            states, sender = processes.Pipe(duplex=False)
+            self._process = processes.Process(target=_work, args=(self._analyze, period, site, sender))
+            with sender:
+                self._process.start()
+            self.latest = AnalysisState("running", "Starting")
+        threading.Thread(target=self._follow, args=(self._process, states), daemon=True).start()
         return True
 
     def stop(self) -> None:
@@ -45,16 +49,26 @@ class Analyses:
         if self._process:
             self._process.terminate()
 
-    def _follow(self, process: subprocess.Popen[str]) -> None:
-        with process:
-            for line in filter(None, map(str.strip, process.stderr or ())):
-                if step := STEP.fullmatch(line):
-                    self.progress = Progress("running", step[3], int(step[1]) / (int(step[2]) + 1))
-                else:
-                    self.progress = replace(self.progress, message=line)
-        if process.returncode == 0:
-            self.progress = Progress("done", "The report is ready.", 1.0)
-        elif process.returncode < 0:
-            self.progress = Progress("failed", "The analysis was stopped, perhaps for lack of memory.")
-        else:
-            self.progress = Progress("failed", self.progress.message.removeprefix("Error: "))
+    def _follow(self, process: BaseProcess, states: Connection) -> None:
+        ending = AnalysisState("failed", "The analysis was stopped, perhaps for lack of memory.")
+        with states, suppress(EOFError):
+            while (state := states.recv()).state == "running":
+                self.latest = state
+            ending = state
+        process.join()
+        self.latest = ending
+
+
+def _work(analyze: Analyze, period: str, site: str, states: Connection) -> None:
+    def tell(progress: Progress) -> None:
+        states.send(AnalysisState("running", str(progress), progress.share))
+
+    try:
+        analyze(period, site=site, progress=tell)
+    except (UserError, OSError) as error:
+        states.send(AnalysisState("failed", str(error)))
+    except Exception:
+        states.send(AnalysisState("failed", "The analysis failed: the dashboard's log has the details."))
+        raise
+    else:
+        states.send(AnalysisState("done", "The report is ready.", 1.0))

@@ -18,7 +18,7 @@ from newstrail_core.periods import Period
 from newstrail_core.settings import site_name
 from newstrail_storage.store import Store
 from newstrail_web.dashboard import live
-from newstrail_web.dashboard.analyses import Analyses, Progress
+from newstrail_web.dashboard.analyses import Analyses, AnalysisState, Analyze
 from newstrail_web.dashboard.guard import guard
 from newstrail_web.report import report_page
 from newstrail_web.report.reporting import report_html
@@ -30,11 +30,12 @@ AWS_REFRESH_SECONDS = 900
 templates = report_page.templates.overlay(loader=PackageLoader(__package__))
 
 
-def create_app(store: Store, first_site: str | None = None) -> FastAPI:
+def create_app(store: Store, analyze: Analyze, first_site: str | None = None) -> FastAPI:
+    """`analyze` is what the button runs."""
     on_aws = store.objects.location.startswith("s3://")
     refresh_seconds = AWS_REFRESH_SECONDS if on_aws else LOCAL_REFRESH_SECONDS
     usual_site = site_name(first_site) if first_site else None
-    analyses, reading = Analyses(), threading.Lock()
+    analyses, reading = Analyses(analyze), threading.Lock()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -77,15 +78,14 @@ def create_app(store: Store, first_site: str | None = None) -> FastAPI:
         return HTMLResponse(report_html(store, site, period))
 
     @app.get("/analysis")
-    def progress() -> Progress:
-        return analyses.progress
+    def progress() -> AnalysisState:
+        return analyses.latest
 
     @app.post("/analysis", status_code=202)
-    def analyze(site: Annotated[str, Body()], period: Annotated[str, Body()]) -> Progress:
+    def start_analysis(site: Annotated[str, Body()], period: Annotated[str, Body()]) -> AnalysisState:
         chosen = store.site(site)
-        arguments = [Period.parse(period, chosen.time_zone).name, f"--site={chosen.host}"]
-        if not analyses.start([*arguments, f"--data={store.objects.location}", *["--remote"] * on_aws]):
+        if not analyses.start(Period.parse(period, chosen.time_zone).name, chosen.host):
             raise UserError("An analysis is running already: wait until it is done.")
-        return analyses.progress
+        return analyses.latest
 
     return app

@@ -1,0 +1,84 @@
+"""A question for the query layer, and how one is read from what a user typed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from newstrail_core.errors import UserError
+from newstrail_core.settings import Site
+from newstrail_storage.stats.stats_terms import DIMENSIONS, METRICS, look_up
+
+USUAL_METRICS = ("visits", "page_views")
+MOST_FILTERS = 200
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Keeps what has any of the values, or with `negated` what has none of them."""
+
+    dimension: str
+    values: tuple[str, ...]
+    negated: bool = False
+
+
+@dataclass(frozen=True)
+class Question:
+    """Metrics by dimensions, over the visits that began on some of a site's local days. Both ends count."""
+
+    site: str
+    first: date
+    last: date
+    metrics: tuple[str, ...] = USUAL_METRICS
+    by: tuple[str, ...] = ()
+    filters: tuple[Filter, ...] = ()
+    limit: int | None = None
+
+
+def read_question(
+    site: Site,
+    first: date | str,
+    last: date | str,
+    by: Iterable[str] = (),
+    metrics: Iterable[str] = (),
+    where: Iterable[str] = (),
+    limit: int | None = None,
+) -> Question:
+    """`where` holds `DIMENSION=VALUE` or `DIMENSION!=VALUE`. Values of one dimension are alternatives."""
+    first, last = _read_day(first, site), _read_day(last, site)
+    if first > last:
+        raise UserError(f"The first day, {first}, is after the last, {last}: swap them.")
+    return Question(
+        site.host,
+        first,
+        last,
+        tuple(dict.fromkeys(look_up(name, METRICS, "metric") for name in metrics)) or USUAL_METRICS,
+        tuple(dict.fromkeys(look_up(name, DIMENSIONS, "dimension") for name in by)),
+        _read_filters(list(where)),
+        limit,
+    )
+
+
+def _read_day(day: date | str, site: Site) -> date:
+    if isinstance(day, date):
+        return date(day.year, day.month, day.day)  # a datetime is a date too
+    if (ago := _DAYS_AGO.get(day.strip().lower())) is not None:
+        return datetime.now(ZoneInfo(site.time_zone)).date() - timedelta(ago)
+    try:
+        return datetime.strptime(day.strip(), "%Y-%m-%d").date()
+    except ValueError:
+        raise UserError(f"{day!r} is not a day: write it as 2027-01-31, today or yesterday.") from None
+
+
+def _read_filters(where: list[str]) -> tuple[Filter, ...]:
+    if len(where) > MOST_FILTERS:
+        raise UserError(f"There are over {MOST_FILTERS} filters: ask with fewer, or use `newstrail sql`.")
+    values: dict[tuple[str, bool], list[str]] = {}
+    for text in where:
+        name, equals, value = text.partition("=")
+        if not equals or "\0" in value:
+            raise UserError(f"{text!r} is not a filter: write it as device=mobile or device!=mobile.")
+        dimension = look_up(name.removesuffix("!"), DIMENSIONS, "dimension")
+        values.setdefault((dimension, name.endswith("!")), []).append(value.strip())
+    return tuple(Filter(dimension, tuple(found), negated) for (dimension, negated), found in values.items())

@@ -1,0 +1,97 @@
+"""Every metric and dimension, declared once with its SQL and its label.
+
+The SQL is DuckDB's. Visits, page views and the totals of both have the columns that it names.
+"""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import TypeVar
+
+from newstrail_core.errors import UserError
+
+
+@dataclass(frozen=True)
+class Metric:
+    label: str
+    sql: str
+    needs_visits: bool = False
+    """Whether it counts visits, which the totals of pages cannot tell apart."""
+    needs_rows: bool = False
+    """Whether it needs ids, which no totals have."""
+
+
+@dataclass(frozen=True)
+class Dimension:
+    label: str
+    sql: str
+    in_totals: tuple[str, ...] = ()
+    """Which totals have it: `visits`, `pages` or both."""
+    of_pages: bool = False
+    """Whether it describes a page view, and not a whole visit."""
+    joins: tuple[str, ...] = ()
+    """The keys of `JOINS` that it reads."""
+    any_case: bool = False
+    """Whether a filter's letter case is ignored, since no two values differ only in that."""
+
+
+VISITS = "{visits}"
+"""Stands for the way in which the chosen table counts visits."""
+
+METRICS = {
+    "visits": Metric("Visits", VISITS, needs_visits=True),
+    "page_views": Metric("Page views", "coalesce(sum(page_views), 0)::BIGINT"),
+    "readers": Metric("Readers", "count(DISTINCT reader_id)", needs_rows=True),
+    "engaged_seconds": Metric("Engaged time", "coalesce(sum(engaged_ms), 0) / 1000"),
+    "read_on": Metric("Read on", "coalesce(sum(read_on), 0)::BIGINT"),
+    "conversions": Metric("Conversions", "coalesce(sum(conversions), 0)::BIGINT"),
+    "paywall_stops": Metric("Paywall stops", "coalesce(sum(paywall_stops), 0)::BIGINT"),
+}
+
+_BOTH = ("visits", "pages")
+
+
+def _of_articles(label: str, sql: str, *joins: str) -> Dimension:
+    return Dimension(label, sql, ("pages",), of_pages=True, joins=("article", *joins))
+
+
+DIMENSIONS = {
+    "day": Dimension("Day", "t.day", _BOTH),
+    "week": Dimension("Week", "strftime(t.day, '%G-W%V')", _BOTH, any_case=True),
+    "month": Dimension("Month", "strftime(t.day, '%Y-%m')", _BOTH),
+    "weekday": Dimension("Weekday", "dayname(t.day)", _BOTH, any_case=True),
+    "hour": Dimension("Hour", "t.hour", ("visits",)),
+    "channel": Dimension("Channel", "t.channel", _BOTH, any_case=True),
+    "source": Dimension("Source", "t.source", _BOTH, any_case=True),
+    "campaign": Dimension("Campaign", "t.campaign", ("visits",)),
+    "device": Dimension("Device", "t.device", ("visits",), any_case=True),
+    "country": Dimension("Country", "t.country", ("visits",), any_case=True),
+    "city": Dimension("City", "t.city"),
+    "reader_status": Dimension("Reader status", "t.reader_status", ("visits",), any_case=True),
+    "segment": Dimension("Segment", "coalesce(g.segment, 'UNK')", joins=("segment",)),
+    "page": Dimension("Page", "t.page", ("pages",), of_pages=True),
+    "article": _of_articles("Article", "p.article_id"),
+    "category": _of_articles("Category", "coalesce(a.category, 'UNK')", "facts"),
+    "author": _of_articles("Author", "coalesce(a.author, 'UNK')", "facts"),
+    "story": _of_articles("Story", "coalesce(s.story_id, 'UNK')", "story"),
+}
+LISTS = {"author": "; "}
+"""Dimensions whose value may be several, with their separator. A view counts for each."""
+
+JOINS = {
+    "segment": "LEFT JOIN visit_segments AS g ON g.visit_id = t.visit_id",
+    "article": "JOIN page_articles AS p ON p.page = t.page AND p.given_id = t.given_id"
+    " AND p.article_id NOTNULL",
+    "facts": "JOIN article_facts AS a ON a.article_id = p.article_id",
+    "story": "LEFT JOIN article_stories AS s ON s.article_id = p.article_id",
+}
+"""Each after those that it reads."""
+
+Term = TypeVar("Term", Metric, Dimension)
+
+
+def look_up(name: str, terms: dict[str, Term], kind: str) -> str:
+    """The declared name for one that a user typed."""
+    if (plain := name.strip().lower().replace("-", "_")) in terms:
+        return plain
+    choices = get_close_matches(plain, terms, 1) or terms
+    raise UserError(f"{name!r} is not a {kind}: choose {', '.join(choices)}.")
