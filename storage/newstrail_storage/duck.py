@@ -15,6 +15,11 @@ from newstrail_storage.objects import ObjectStore
 
 MEMORY_SHARE = "40%"
 """Of the machine, or of its container. The rest is for data frames, models and a collector beside them."""
+CONFIG: dict[str, str | bool] = {
+    "autoinstall_known_extensions": False,
+    # DuckDB 2.0 bounds a sum by the rows that it expects of an anti join, and silently overflows past that.
+    "disabled_optimizers": "statistics_propagation",
+}
 PARQUET_OPTIONS = "(FORMAT parquet, COMPRESSION zstd)"
 _SQL_TYPES = {"string": "VARCHAR", "int64": "BIGINT", "bool": "BOOLEAN"}
 
@@ -29,11 +34,7 @@ def connect(objects: ObjectStore) -> Iterator[DuckDBPyConnection]:
 @contextmanager
 def connect_in(folder: Path) -> Iterator[DuckDBPyConnection]:
     """A private database that spills to the folder past its memory limit, and never downloads extensions."""
-    config: dict[str, str | bool | int | float | list[str]] = {
-        "temp_directory": str(folder / "spill"),
-        "autoinstall_known_extensions": False,
-    }
-    with duckdb.connect(config=config) as db:
+    with duckdb.connect(config={"temp_directory": str(folder / "spill"), **CONFIG}) as db:
         db.execute(
             f"SET memory_limit = '{MEMORY_SHARE}'; SET TimeZone = 'UTC'; SET enable_progress_bar = false"
         )

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 import sqlglot
 from sqlglot import exp
 
+from newstrail_storage.duck import CONFIG
 from tests.aws.dialect import objections
 
 COPY = re.compile(r"COPY (\S+) FROM 's3://([^/]+)/(.*?)' IAM_ROLE default (.*)")
@@ -40,7 +41,7 @@ class Refused(Exception):
 class Redshift:
     def __init__(self, s3):
         self._s3 = s3
-        self._db = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+        self._db = duckdb.connect(config={"threads": 1, **CONFIG})
         self._turn = threading.Lock()
         self.fail_at = None
         """The next statement that holds this text fails."""

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from datetime import date
 from typing import TYPE_CHECKING
 
-from newstrail_core.errors import UserError
 from newstrail_storage.days.day_store import Reach
 from newstrail_storage.days.day_tables import TOTALS_TABLES
 from newstrail_storage.days.kept_totals import write_expiring_totals
 from newstrail_storage.duck_tables import open_tables
+from newstrail_storage.stored_files import DamagedData
 
 if TYPE_CHECKING:
     from newstrail_storage.store import Store
@@ -45,7 +45,7 @@ def _forgetting_days_on_failure(store: Store, consequence: str) -> Iterator[None
     """Damage elsewhere, or a full disk, must not stop an erasure or an expiry."""
     try:
         yield
-    except (UserError, OSError) as error:
+    except (DamagedData, OSError) as error:
         if isinstance(error, OSError) and error.errno != errno.ENOSPC:
             raise
         log.warning("%s: %s", consequence, error)
