@@ -22,6 +22,8 @@ VISITS_A_PERIOD = 25
 """Taken as one person's. Passing for ten people takes more than seven visits on every day of a month."""
 WHEREABOUTS = 2
 """Pairs of device and place taken as one person's. Passing for ten people takes 19 of them."""
+SURE_VISITS = (FEWEST_PEOPLE - 1) * VISITS_A_PERIOD + 1
+"""This many visits pass for enough people where nothing else is known of them."""
 _BITS = 1024
 """Distinct values are counted as the bits that their hashes set. Ten values share a bit 1 time in 23."""
 

@@ -128,7 +128,7 @@ class Listings:
         showings = {}
         for variant, rows in drawn.about.assign(length=drawn.lengths).groupby("variant"):
             impressions, clicks = map(int, totals.loc[str(variant)])
-            engaged = rows.drop_duplicates("visit")["engaged_seconds"].mean()
+            engaged = rows.drop_duplicates("visit_number")["engaged_seconds"].mean()
             length = int(rows["length"].quantile(0.5, interpolation="lower"))
             seconds = None if pd.isna(engaged) else round(float(engaged), 1)
             showings[str(variant)] = Showing(impressions, length, clicks / impressions, seconds)

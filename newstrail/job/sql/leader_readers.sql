@@ -1,20 +1,20 @@
 -- The visits of some days that opened each leader: in all, and for a story also by each of its breakdowns.
 -- Page views and engaged time are those of the leader alone.
 WITH opened AS (
-    SELECT level, name, visit_id, count(*) AS page_views, sum(engaged_ms) / 1000 AS engaged_seconds
+    SELECT level, name, visit_number, count(*) AS page_views, sum(engaged_ms) / 1000 AS engaged_seconds
     FROM page_views
     JOIN leaders USING (article_id)
-    WHERE time >= $since AND time < $until
+    WHERE day BETWEEN $first_day AND $last_day
     GROUP BY ALL
 ),
 readers AS MATERIALIZED (
-    SELECT opened.* EXCLUDE visit_id, visitors.* EXCLUDE visit_id
+    SELECT opened.* EXCLUDE visit_number, visitors.* EXCLUDE visit_number
     FROM opened
     JOIN (
-        SELECT visit_id, {evidence}, source, reader_status, conversions, paywall_stops, {label} AS label
+        SELECT visit_number, {evidence}, source, reader_status, conversions, paywall_stops, {label} AS label
         FROM {visits}
         WHERE day BETWEEN $first_day AND $last_day
-    ) AS visitors USING (visit_id)
+    ) AS visitors USING (visit_number)
 )
 SELECT level, name, 'all' AS breakdown, '' AS value, {enough_people} AS may_name, {sums}
 FROM readers

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from math import ceil
 
 import pandas as pd
@@ -77,10 +77,7 @@ def _batches(run: Run) -> Iterator[dict[str, date]]:
     days = days_of(run.period)
     length = ceil(len(days) / ceil(count(run.db, "visits") / BATCH_VISITS))
     for first in days[::length]:
-        last, midnight = first + timedelta(length - 1), datetime.combine(first, time())
-        # The margins allow for the site's time zone, and for visits that run past midnight.
-        since, until = midnight - timedelta(1), midnight + timedelta(length + 2)
-        yield {"first_day": first, "last_day": last, "since": since, "until": until}
+        yield {"first_day": first, "last_day": first + timedelta(length - 1)}
 
 
 def _articles(run: Run, leaders: list[Sums]) -> list[Article]:

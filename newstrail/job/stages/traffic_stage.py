@@ -7,7 +7,7 @@ from newstrail.job.breakdowns import PANEL, SELECT_SUMS, SUMS, Sums, group_of, r
 from newstrail.job.stage import Stage
 from newstrail_analytics.traffic.spread import Spread
 from newstrail_analytics.traffic.traffic_summary import MOST_GROUPS, Goal, Group, Traffic
-from newstrail_core.disclosure import ENOUGH_PEOPLE, EVIDENCE, FEWEST_PEOPLE, may_name
+from newstrail_core.disclosure import ENOUGH_PEOPLE, FEWEST_PEOPLE, may_name
 
 COLUMNS = ("channel", "source", "reader_status", "lead_category", "device", "country")
 
@@ -19,7 +19,7 @@ def analyze(run: Run) -> Traffic:
     spreads = _spreads(run, cells)
     hourly = cells.groupby("hour")["visits"].sum().reindex(range(24), fill_value=0).tolist()
     [(readers,)] = run.db.sql("SELECT count(DISTINCT reader_id) FROM visits").fetchall()
-    goals = stage_sql("goals_reached", evidence=EVIDENCE, enough_people=ENOUGH_PEOPLE, limit=MOST_GROUPS)
+    goals = stage_sql("goals_reached", enough_people=ENOUGH_PEOPLE, limit=MOST_GROUPS)
     return Traffic(
         total=group_of("all", total),
         readers=readers,

@@ -3,6 +3,9 @@
 from importlib.metadata import version
 from itertools import groupby, pairwise
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
 
 from newstrail_analytics.content.entities_summary import EntitiesSummary
 from newstrail_analytics.diversity.diversity_summary import DiversitySummary, FragmentationSummary
@@ -16,9 +19,11 @@ from newstrail_storage.objects import ObjectStore
 from newstrail_storage.results import Results
 from newstrail_storage.store import Store
 from newstrail_web.report.analysis import Analysis
+from newstrail_web.report.format_1_summaries import fit_to_show
 from newstrail_web.report.report_page import render_report
 
 REPORT = "report.html"
+T = TypeVar("T")
 
 
 def write_report(
@@ -68,19 +73,26 @@ def _analyses(published: list[Results]) -> dict[Results, Analysis]:
     analyses: dict[Results, Analysis] = {}
     for _, members in groupby(sorted(published, key=series), series):
         peers = list(members)
+        analyses |= {results: _analysis(results) for results in peers}
+        # By the latest history of the series, a segment has one name in all periods.
         newest_first = sorted(peers, key=lambda results: -results.sequence)
-        history = next(filter(None, (r.summary("history", HistorySummary) for r in newest_first)), None)
-        analyses |= {results: _analysis(results, history) for results in peers}
+        history = next(filter(None, (analyses[results].history for results in newest_first)), None)
+        for results in peers:
+            if history and results.period.name in history.periods:
+                analyses[results].history = history
         for earlier, later in pairwise(peers):
             analyses[later].previous = analyses[earlier]
     return analyses
 
 
-def _analysis(results: Results, history: HistorySummary | None) -> Analysis:
-    """`history` is the latest of its series, by which a segment has one name in all periods."""
+def _analysis(results: Results) -> Analysis:
     about = results.about
-    traffic, quality = results.summary("traffic", Traffic), results.summary("quality", Quality)
-    covered = history and results.period.name in history.periods
+    stages = fit_to_show(about.stages, results.site)
+
+    def summary(stage: str, kind: type[T]) -> T | None:
+        return msgspec.json.decode(stages[stage], type=kind) if stage in stages else None
+
+    traffic, quality = summary("traffic", Traffic), summary("quality", Quality)
     assert traffic and quality, "these stages are never skipped"
     return Analysis(
         site=results.site,
@@ -91,16 +103,16 @@ def _analysis(results: Results, history: HistorySummary | None) -> Analysis:
         seed=about.seed,
         simulated=about.simulated,
         skipped=about.skipped,
-        stages=about.stages,
+        stages=stages,
         traffic=traffic,
         quality=quality,
-        history=history if covered else results.summary("history", HistorySummary),
-        entities=results.summary("entities", EntitiesSummary),
-        segments=results.summary("segments", SegmentsSummary),
-        stories=results.summary("stories", StoriesSummary),
-        readership=results.summary("readership", Readership),
-        fragmentation=results.summary("fragmentation", FragmentationSummary),
-        diversity=results.summary("diversity", DiversitySummary),
+        history=summary("history", HistorySummary),
+        entities=summary("entities", EntitiesSummary),
+        segments=summary("segments", SegmentsSummary),
+        stories=summary("stories", StoriesSummary),
+        readership=summary("readership", Readership),
+        fragmentation=summary("fragmentation", FragmentationSummary),
+        diversity=summary("diversity", DiversitySummary),
     )
 
 

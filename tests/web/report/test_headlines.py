@@ -1,0 +1,224 @@
+"""Reads each headline as an editor would, and works its figures and its direction out again from the tables."""
+
+import base64
+import gzip
+import json
+import re
+from dataclasses import dataclass
+from datetime import date
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+from lxml import html
+
+import newstrail
+from newstrail.demo.planted_changes import Growth, Shift
+from newstrail.demo.simulation import Simulation
+from newstrail_core.display_names import name as spelled
+from newstrail_core.periods import Period
+from newstrail_core.settings import Settings
+from newstrail_core.settings.model_settings import ModelSettings
+from newstrail_storage.store import open_store
+from newstrail_web.report.reporting import report_html
+from tests.storage.records import SITE
+
+SETTINGS = Settings(models=ModelSettings(sentences="none", entities="none"))
+COLUMNS = {
+    "Sources": "source",
+    "Reader status": "reader_status",
+    "Devices": "device",
+    "Countries": "country",
+    "Categories": "lead_category",
+    "Readers": "segment",
+}
+CHECKS = {}
+
+
+@dataclass
+class Truth:
+    """A period's rows, and the days on which it is known to have been collected."""
+
+    visits: pd.DataFrame
+    reads: pd.DataFrame
+    days: float
+    before: "Truth | None" = None
+
+    def shares(self, column):
+        names = self.visits[column].map(lambda value: spelled(column, value))
+        return names.value_counts(normalize=True)
+
+
+def check(pattern):
+    return lambda function: CHECKS.setdefault(re.compile(pattern), function)
+
+
+def assert_rounds(text, value, slack=0.0):
+    """`text` is `value` to its last digit."""
+    digits = text.rstrip("%").replace(",", "")
+    value *= 100 if text.endswith("%") else 1
+    assert float(digits) == pytest.approx(
+        value, abs=0.5001 / 10 ** len(digits.partition(".")[2]) + slack * value
+    )
+
+
+@check(r"The site had (\S+) visits(?: from [^,]+)?, or (\S+) a day\.")
+def visits(truth, topic, total, daily):
+    assert_rounds(total, len(truth.visits))
+    # Hours of missing data weigh by their usual traffic, which a count of days only approaches.
+    assert_rounds(daily, len(truth.visits) / truth.days, slack=0.02 * (truth.days % 1 > 0))
+    if truth.before:
+        return len(truth.visits) / truth.days / (len(truth.before.visits) / truth.before.days) - 1
+
+
+@check(
+    r"The busiest day was (\w+) (\d+) \w+, with (\S+) visits, (\S+) times the usual\.(?: Of those, (\S+) .*“(.*)”\.)?"
+)
+def peak(truth, topic, weekday, day, count, times, share, title):
+    daily = truth.visits["day"].value_counts()
+    top = daily.idxmax()
+    assert (top.day_name(), top.day) == (weekday, int(day))
+    assert_rounds(count, daily[top])
+    alike = daily.drop(top)[lambda each: (each.index.day_of_week < 5) == (top.day_of_week < 5)]
+    assert_rounds(times, daily[top] / alike.median(), slack=0.05)
+    if title:
+        readers = truth.reads.query("story == @title and day == @top")["visit_id"].nunique()
+        assert_rounds(share, readers / daily[top])
+
+
+@check(r"(.+) was the largest outside source, with (\S+) of visits\.")
+def largest_source(truth, topic, name, share):
+    shares = truth.shares("source")
+    assert (
+        shares.drop(["Direct or unknown", "Direct", *truth.visits["site"][:1]], errors="ignore").idxmax()
+        == name
+    )
+    assert_rounds(share, shares[name])
+    return truth.before and shares[name] - truth.before.shares("source")[name]
+
+
+@check(
+    r"The (?:share of (?:visits from |visits that began with )?|segment “)(.+?)”? (rose|fell) from (\S+) to "
+    r"(\S+%)(?: of visits)?\.(?: Its visits per day still (rose|fell), by (\S+)\.)?"
+)
+def shift(truth, topic, name, direction, before, share, daily_direction, amount):
+    this, last = (each.shares(COLUMNS[topic])[name] for each in (truth, truth.before))
+    assert_rounds(share, this)
+    assert_rounds(before, last)
+    assert (this > last) == (direction == "rose")
+    growth = (this * len(truth.visits) / truth.days) / (
+        last * len(truth.before.visits) / truth.before.days
+    ) - 1
+    if topic != "Readers":
+        assert bool(daily_direction) == ((growth > 0) != (this > last))
+    if daily_direction:
+        assert (growth > 0) == (daily_direction == "rose")
+        assert_rounds(amount, abs(growth))
+    return this - last
+
+
+@check(r"The segment “(.+)” made (\S+) of visits, but (\S+) of converting ones\.")
+def converting_segment(truth, topic, name, share, won):
+    assert_rounds(share, truth.shares("segment")[name])
+    assert_rounds(won, (truth.visits.query("conversions > 0")["segment"] == name).mean())
+
+
+@check(r"The most read (story|article) was “(.+)”, opened in (\S+) of visits\.")
+def top_read(truth, topic, level, title, share):
+    readers = truth.reads.groupby([f"{level}_id", level])["visit_id"].nunique()
+    assert any(each.endswith(title) for _, each in readers[readers == readers.max()].index)
+    assert_rounds(share, readers.max() / len(truth.visits))
+
+
+@check(r"(\S+) of visits converted\.(?: (.+) did clearly better than the rest, at (\S+)\.)?")
+def conversions(truth, topic, share, channel, rate):
+    converted = truth.visits["conversions"] > 0
+    assert_rounds(share, converted.mean())
+    if channel:
+        own = truth.visits["channel"].map(lambda value: spelled("channel", value)) == channel
+        assert_rounds(rate, converted[own].mean())
+        assert converted[own].mean() > converted[~own].mean()
+    return truth.before and converted.mean() - (truth.before.visits["conversions"] > 0).mean()
+
+
+@check(r"The “(.+)” lists split readers more than the “(.+)” ones: (\S+) against (\S+), where .*")
+def variants(truth, topic, most, least, high, low):
+    assert float(high) > float(low)
+    assert_rounds(high, truth.scores[most], slack=0.01)
+    assert_rounds(low, truth.scores[least], slack=0.01)
+
+
+def pages(store):
+    report = html.fromstring(report_html(store))
+    contents = json.loads(report.get_element_by_id("contents").text)
+    packed = {
+        key: gzip.decompress(base64.b64decode(text)).decode() for key, text in contents["packed"].items()
+    }
+    found = {contents["shown"]: report} | {key: html.fromstring(text) for key, text in packed.items()}
+    return {key.split("/")[1]: page for key, page in found.items()}
+
+
+def truth_of(folder, period, days, before):
+    span = Period.parse(period)
+    within = f"day BETWEEN '{span.first_day}' AND '{span.last_day}'"
+    visits = f"SELECT v.*, segment FROM visits AS v LEFT JOIN visit_segments USING (visit_id) WHERE {within}"
+    reads = f"""
+        SELECT visit_id, v.day, article_id, coalesce(a.title, a.page, a.url, article_id) AS article, story_id,
+               c.title AS story
+        FROM page_views AS v JOIN articles AS a USING (article_id) LEFT JOIN article_stories USING (article_id)
+        LEFT JOIN chains AS c ON c.id = story_id AND c.period = '{period}' WHERE {within}"""
+    frames = (newstrail.sql(query, data=folder).astype({"day": "M8[s]"}) for query in (visits, reads))
+    return Truth(*frames, days or span.last_day.toordinal() - span.first_day.toordinal() + 1, before)
+
+
+def checked_headlines(folder, days_by_period):
+    """Analyses the periods, checks all of their headlines, and returns the names of the checks that ran."""
+    for period in days_by_period:
+        newstrail.analyze(period, folder, settings=SETTINGS, report=False)
+    shown, truth, ran = pages(open_store(folder, SETTINGS)), None, set()
+    for period, days in days_by_period.items():
+        truth = truth_of(folder, period, days, truth)
+        rows = shown[period].xpath("//*[@data-title='Fragmentation']//tbody/tr")
+        truth.scores = {row[0].text_content(): float(row[1].get("data-value")) for row in rows}
+        for item in shown[period].xpath("//ul[@class='findings']/li"):
+            topic, sentence, *note = (" ".join(part.text_content().split()) for part in item)
+            [(function, match)] = [
+                (f, m) for pattern, f in CHECKS.items() if (m := pattern.fullmatch(sentence))
+            ]
+            change = function(truth, topic, *match.groups())
+            ran.add(function.__name__)
+            if note:
+                sign, amount, unit = re.search(r"([▲▼+−±]) ?([\d.,]+)(%| points)", note[0]).groups()
+                assert sign == "±" or (change > 0) == (sign in "▲+"), sentence
+                assert_rounds(amount + "%", abs(change))
+    return ran
+
+
+def test_the_headlines_of_a_simulated_site(tmp_path):
+    march = date(2026, 3, 1)
+    planted = [
+        Growth(march, 0.7),
+        Shift(march, "source == 'google'", 8),
+        Shift(march, "device == 'mobile'", 9),
+    ]
+    site = Simulation("2026-02", 2, visits_per_month=4000, articles_per_month=60, changes=planted)
+    events = pa.concat_tables(day.events for day in site.days())
+    store = open_store(tmp_path, SETTINGS, create=True)
+    store.add_import(["simulated"], [events.append_column("origin", pa.repeat("tracker", len(events)))])
+    newstrail.import_articles(site.articles.to_pandas(), data=tmp_path, site=SITE)
+    ran = checked_headlines(tmp_path, {"2026-02": None, "2026-03": None})
+    assert ran >= {"visits", "shift", "largest_source", "top_read", "conversions", "variants"}
+
+
+def test_the_headlines_of_a_real_log(public_data, tmp_path):
+    newstrail.import_events(public_data("logs/blog-access.log"), data=tmp_path)
+    assert checked_headlines(tmp_path, {"2015-05": 84 / 24}) == {"visits", "largest_source", "top_read"}
+
+
+def test_the_headlines_of_a_real_event_table(public_data, tmp_path):
+    newstrail.import_events(
+        public_data("readers/deskdrop-events.csv.gz"), data=tmp_path, site="deskdrop.example"
+    )
+    ran = checked_headlines(tmp_path, dict.fromkeys(("2016-06", "2016-07", "2016-08", "2016-09")))
+    assert ran >= {"visits", "top_read"}
+    assert "largest_source" not in ran
