@@ -53,7 +53,7 @@ def analysis_of(visits: pd.DataFrame, period: Period, previous: Analysis | None 
     db.execute("""
         CREATE TABLE visits AS SELECT *, 'UNK' AS country, greatest(depth, 1) AS page_views,
             NULL::DOUBLE AS engaged_seconds, 0 AS conversions, 0 AS paywall_stops FROM simulated;
-        CREATE TABLE actions (type TEXT, name TEXT, visit_id TEXT)""")
+        CREATE TABLE actions AS SELECT *, '' AS type, '' AS name FROM visits LIMIT 0""")
     traffic = traffic_stage.analyze(cast(Run, SimpleNamespace(db=db, period=period)))
     hours = 24 * (visits["day"] - pd.Timestamp(period.first_day)).dt.days + visits["hour"]
     coverage = find_coverage(cast(dict[int, int], hours.value_counts().to_dict()), period, "UTC")

@@ -17,11 +17,12 @@ from scipy.special import stdtr
 
 Floats = NDArray[np.float64]
 
-CARRY_OVERS = np.array([0, 0.2, 0.4, 0.6, 0.8])
-"""How much of a day's swing may be left the next day: none for a one-day story, most for a long one.
-The days themselves say which is likely, and the test averages over what they leave open."""
-_LIKELY_BEFOREHAND = 1 - CARRY_OVERS
-"""Most swings are soon over."""
+CARRY_OVERS = np.array([0, 0.4, 0.4, 0.75, 0.75])
+"""How much of a lasting swing may be left the next day, from a story of one day to one of a week."""
+LASTING_SHARES = np.array([0, 0.5, 1, 0.5, 1])
+"""For each of those, how much of the variance between days is of the lasting kind."""
+LIKELY_BEFOREHAND = np.array([3, 2, 2, 1, 0.5])
+"""Most swings are soon over. The days say more, and the test averages over what they leave open."""
 SLIVER = 0.01
 """A day with no more than this share of the fullest day's whole holds only strays."""
 FEWEST_SPARE_DAYS = 3
@@ -119,12 +120,13 @@ def _design(places: tuple[int, ...], dates: tuple[int, ...], wholes: tuple[float
         return None
     solver = np.linalg.pinv(model, rcond=1e-10)
     contrast = solver[0] - solver[1]
-    lasting = CARRY_OVERS[:, None, None] ** abs(day[:, None] - day)
+    apart = abs(day[:, None] - day)
+    lasting = np.where(apart, LASTING_SHARES[:, None, None] * CARRY_OVERS[:, None, None] ** apart, 1)
     seen, projection = spare.T @ lasting @ spare, spare.T * scale
     return _Design(
         contrast=contrast * scale,
         spare_days=spare.shape[1],
         residuals=projection.T @ np.linalg.solve(seen, projection[None]),
         gains=lasting @ contrast @ contrast,
-        log_weights=np.log(_LIKELY_BEFOREHAND) - np.linalg.slogdet(seen)[1] / 2,
+        log_weights=np.log(LIKELY_BEFOREHAND) - np.linalg.slogdet(seen)[1] / 2,
     )
