@@ -87,10 +87,8 @@ def back_up(source: Folder, target: Folder) -> int:
 def _claim(source: Folder, target: Folder) -> None:
     """A backup belongs to the folder that made it, wherever that moves, and to those restored from it."""
     is_own = target.root.resolve() == source.root.resolve()
-    is_used = target.root.exists() and any(
-        not path.name.startswith(".") and path.name not in ("scratch", "lost+found")
-        for path in target.root.iterdir()
-    )
+    names = (path.name for path in target.root.glob("[!.]*"))
+    is_used = any(name not in ("scratch", "locks", "lost+found") for name in names)
     if is_own or (is_used and target.read(SOURCE_NOTE) is None):
         raise UserError(f"{target.location} is no backup of {source.location}: choose a new or empty folder.")
     if not read_marks(target, "folder") <= lineage(source):
@@ -99,8 +97,6 @@ def _claim(source: Folder, target: Folder) -> None:
             f"run `newstrail restore {target.location}` first, or back up to a new or empty folder."
         )
     make_private(target.root)
-    if target.read(SOURCE_NOTE) is None:
-        target.write(SOURCE_NOTE, bytes(source.root.resolve()))
 
 
 def _capture(source: Folder) -> _State:
@@ -113,6 +109,7 @@ def _capture(source: Folder) -> _State:
 
 def _mirror(state: _State, target: Folder, stale: Sequence[str]) -> None:
     source = state.folder
+    target.write(SOURCE_NOTE, bytes(source.root.resolve()))
     for kind in KINDS:
         add_marks(target, kind, read_marks(source, kind))
     copy_files(source, target, (name for name in erasure_names(source) if read_erasure(target, name) is None))

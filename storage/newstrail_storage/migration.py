@@ -25,8 +25,9 @@ def migrate(objects: ObjectStore, warehouse: Warehouse) -> None:
         catalog, is_verified = salvage_index(objects, Catalog)
         if is_verified and catalog.generation:
             return
-        catalog_mending.rebuild(objects, catalog)
-        mark_earlier_expiry(objects, catalog)
+        if not is_verified:
+            catalog_mending.rebuild(objects, catalog)
+            mark_earlier_expiry(objects, catalog)
         if isinstance(warehouse, LocalWarehouse):
             unknown = set(warehouse.import_ids()) - {entry.id for entry in catalog.imports}
             catalog.imports += [Import(import_id, [RECOVERED_IMPORT], 0) for import_id in sorted(unknown)]

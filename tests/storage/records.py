@@ -86,6 +86,12 @@ def balanced_ledger(store):
     return ledger
 
 
+def flip_bit(file, position=30):
+    content = bytearray(file.read_bytes())
+    content[position] ^= 1
+    file.write_bytes(content)
+
+
 def files_mentioning(folder, text):
     """Looks inside Parquet too, where compression would hide the text."""
 

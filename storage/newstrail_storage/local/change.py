@@ -3,8 +3,9 @@
 import errno
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import date
+from functools import cached_property
 from typing import Literal
 
 import pyarrow as pa
@@ -18,7 +19,7 @@ from newstrail_storage.indexes import WRITE_LOCK, omitted, salvage_index, write_
 from newstrail_storage.local import spool
 from newstrail_storage.local.manifest import ALL_TABLES, MANIFEST, TABLES, Manifest, Part
 from newstrail_storage.local.record_files import in_chunks, part_records, segment_records, store_partitions
-from newstrail_storage.local.rewriting import count_matches, merge_small_parts, rewrite
+from newstrail_storage.local.rewriting import count_matches, groups_to_merge, rewrite
 from newstrail_storage.local.sifting import Sieve
 from newstrail_storage.objects import Folder
 from newstrail_storage.stored_files import damaged_among, discard, intact
@@ -32,12 +33,17 @@ RESERVE_BYTES = 256 << 10
 class Change:
     """The manifest as it will be. Nothing shows before `commit`."""
 
-    def __init__(self, db: DuckDBPyConnection, folder: Folder, manifest: Manifest, is_verified: bool) -> None:
-        self.db = db
+    def __init__(self, folder: Folder, manifest: Manifest, is_verified: bool, closing: ExitStack) -> None:
+        self._closing = closing
         self.folder = folder
         self.manifest = manifest
         self.is_verified = is_verified
         """If not, the manifest may omit files that count."""
+
+    @cached_property
+    def db(self) -> DuckDBPyConnection:
+        """Opened on first use, since many changes need none."""
+        return self._closing.enter_context(connect(self.folder))
 
     def commit(self) -> None:
         """Swaps the manifest, and deletes the files that it has replaced."""
@@ -64,7 +70,11 @@ class Change:
 
     def merge_small_parts(self) -> bool:
         """Returns whether anything changed."""
-        return merge_small_parts(self.db, self.folder, self.manifest)
+        groups = [intact(self.folder, group) for group in groups_to_merge(self.manifest.parts)]
+        groups = [group for group in groups if len(group) > 1]
+        merged = [rewrite(self.db, self.folder, group, keep="true") for group in groups]
+        self.manifest.replace((part for group in groups for part in group), merged)
+        return bool(groups)
 
     def consume_spool(self) -> Ledger:
         """Moves the sealed segments to parts, and commits."""
@@ -102,7 +112,7 @@ class Change:
         """Removes the matching rows. `in_steps` lets it commit early, to make room on a full disk."""
         damaged = set(damaged_among(self.folder, parts))
         sound = [part for part in parts if part not in damaged]
-        matches = count_matches(self.db, self.folder, sound, condition)
+        matches = count_matches(self.db, self.folder, sound, condition) if sound else {}
         old, new = [part for part, rows in matches.items() if rows == part.rows], list[Part]()
         for part in (part for part, rows in matches.items() if rows < part.rows):
             try:
@@ -127,8 +137,11 @@ class Change:
 
     def promote_spares(self) -> Ledger:
         """Puts spares in the place of rows that are gone, and returns what they added."""
-        sieve, promoted = Sieve(self.db, self.folder), Ledger()
-        for part in intact(self.folder, self.manifest.select("spares")):
+        spares, promoted = intact(self.folder, self.manifest.select("spares")), Ledger()
+        if not spares:
+            return promoted
+        sieve = Sieve(self.db, self.folder)
+        for part in spares:
             others = replace(self.manifest, parts=[other for other in self.manifest.parts if other != part])
             sifted = sieve.sift(others, pa.concat_tables(part_records(self.folder, [part])))
             if sifted.ledger.kept:
@@ -146,8 +159,8 @@ def changing(folder: Folder) -> Iterator[Change]:
         if is_verified and not manifest.generation:
             write_index(folder, manifest)  # so that files of a killed first load are known to be spare
         try:
-            with connect(folder) as db:
-                yield Change(db, folder, manifest, is_verified)
+            with ExitStack() as closing:
+                yield Change(folder, manifest, is_verified, closing)
         finally:
             sweep_parts(folder)
         indexes = sum(file.stat().st_size for file in map(folder.path, (MANIFEST, CATALOG)) if file.exists())

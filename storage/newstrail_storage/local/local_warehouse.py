@@ -18,7 +18,7 @@ from newstrail_storage.erased import Erased, Sighting
 from newstrail_storage.indexes import FORMAT, DamagedIndex
 from newstrail_storage.local import spool
 from newstrail_storage.local.change import Change, changing
-from newstrail_storage.local.manifest import ALL_TABLES, MANIFEST, TABLES
+from newstrail_storage.local.manifest import ALL_TABLES, MANIFEST, TABLES, read_manifest
 from newstrail_storage.local.manifest_mending import rebuild
 from newstrail_storage.local.record_files import file_records
 from newstrail_storage.local.sifting import IDS, of_imports, select_ids, sightings_in
@@ -97,6 +97,8 @@ class LocalWarehouse:
 
     def import_ids(self) -> list[str]:
         """Those that stored rows name."""
+        if not read_manifest(self._folder).parts:
+            return []
         with self._records() as db:
             found = db.sql("SELECT DISTINCT import_id FROM records WHERE import_id NOTNULL").fetchall()
         return sorted(import_id for (import_id,) in found)

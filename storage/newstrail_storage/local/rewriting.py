@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 from duckdb import DuckDBPyConnection
 
 from newstrail_storage.duck import read_files, write_parquet
-from newstrail_storage.local.manifest import Manifest, Part, Partition, store_part
+from newstrail_storage.local.manifest import Part, Partition, store_part
 from newstrail_storage.objects import ObjectStore
-from newstrail_storage.stored_files import intact, paths
+from newstrail_storage.stored_files import paths
 
 FULL_ROWS = 250_000
 """A part of this size is never merged again."""
@@ -19,16 +19,7 @@ SETTLED_AFTER = timedelta(hours=2)
 """Few events of a day arrive later than this after its end."""
 
 
-def merge_small_parts(db: DuckDBPyConnection, objects: ObjectStore, manifest: Manifest) -> bool:
-    """Returns whether anything changed."""
-    groups = [intact(objects, group) for group in _groups_to_merge(manifest.parts)]
-    groups = [group for group in groups if len(group) > 1]
-    merged = [rewrite(db, objects, group, keep="true") for group in groups]
-    manifest.replace((part for group in groups for part in group), merged)
-    return bool(groups)
-
-
-def _groups_to_merge(parts: Sequence[Part]) -> Iterator[list[Part]]:
+def groups_to_merge(parts: Sequence[Part]) -> Iterator[list[Part]]:
     """A past day's small parts merge into one. Today's merge by size, so no row is rewritten often."""
     today = (datetime.now(UTC) - SETTLED_AFTER).date()
     classes: defaultdict[tuple[Partition, int], list[Part]] = defaultdict(list)
@@ -45,8 +36,6 @@ def count_matches(
     db: DuckDBPyConnection, objects: ObjectStore, parts: Sequence[Part], condition: str
 ) -> dict[Part, int]:
     """The verified parts that hold matching rows, with their number."""
-    if not parts:
-        return {}
     query = (
         f"SELECT file_index, count(*) FROM {read_files(paths(objects, parts))} WHERE {condition} GROUP BY ALL"
     )
