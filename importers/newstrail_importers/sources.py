@@ -36,9 +36,14 @@ def shown(address: object) -> str:
 
 
 class Naming:
-    """Finds each of our columns under the publisher's name for it, or else under one of its usual names."""
+    """Finds each of our columns under the publisher's name for it, or else under one of its usual names.
 
-    def __init__(self, usual: Mapping[str, Sequence[str]], own: Mapping[str, str]) -> None:
+    Our own name for a column is the first of those, unless `by_our_names` is off.
+    """
+
+    def __init__(
+        self, usual: Mapping[str, Sequence[str]], own: Mapping[str, str], *, by_our_names: bool = True
+    ) -> None:
         ours = {plain_name(name): name for name in usual}
         if unknown := [name for name in own if plain_name(name) not in ours]:
             raise UserError(f"There is no column {unknown[0]} to map to: choose from {', '.join(usual)}.")
@@ -47,7 +52,7 @@ class Naming:
         self._candidates = {
             name: [
                 *([self.own[name]] if name in self.own else []),
-                *(other for other in (name, *others) if plain_name(other) not in taken),
+                *(other for other in (*[name] * by_our_names, *others) if plain_name(other) not in taken),
             ]
             for name, others in usual.items()
         }

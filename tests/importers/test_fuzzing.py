@@ -11,8 +11,9 @@ from newstrail_core.settings import Settings
 from newstrail_importers.articles.pages import read_page
 from newstrail_importers.events.arrays import column
 from newstrail_importers.events.column_admission import Admitter
-from newstrail_importers.events.formats import ACCESS_LOG, find_format
+from newstrail_importers.events.formats import find_format
 from newstrail_importers.events.import_state import Reading
+from newstrail_importers.events.logs.line_logs import read_line_log
 from newstrail_importers.tables import read_table
 from tests.importers.articles.test_pages import page
 from tests.importers.events import test_event_tables, test_other_products
@@ -86,9 +87,9 @@ def test_each_line_of_a_log_is_counted(tmp_path):
     for content in damaged(lines_of("log")):
         (tmp_path / "log").write_bytes(content)
         reading = Reading(Settings().imports, "news.example")
-        views = sum(map(len, ACCESS_LOG.read(tmp_path / "log", reading)))
+        views = sum(map(len, read_line_log(None, tmp_path / "log", reading)))
         lines = [line for line in content.decode(errors="replace").split("\n") if line.strip()]
-        assert views + reading.skipped.total() + len(reading.take_rejects()) == len(lines)
+        assert views + reading.skipped.total() + len(reading.take_rejects("log")) == len(lines)
 
 
 def test_saved_pages():

@@ -22,6 +22,8 @@ class ImportSettings(Section, frozen=True):
     """Of times that name none. Unset, it is UTC for events and the site's zone for articles."""
     date_order: DateOrder | None = None
     """For files in which no date shows it."""
+    log_format: str | None = None
+    """The server's own description of its log lines: nginx's `log_format`, Apache's or HAProxy's."""
     ping_seconds: Annotated[int, Meta(ge=1, le=3600)] = 10
     """The heartbeat of Snowplow's page pings, which its export does not record."""
 

@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 from newstrail_core.errors import UserError
 from newstrail_core.records import EVENT_COLUMNS, INTEGER_COLUMNS, TIME_COLUMNS, Channel
 from newstrail_core.settings.import_settings import DateOrder
-from newstrail_importers.events.arrays import column, joined, with_columns
+from newstrail_importers.events.arrays import column, joined, map_distinct, with_columns
 from newstrail_importers.events.column_admission import RAW_COLUMNS
-from newstrail_importers.events.import_state import Reading
+from newstrail_importers.events.country_codes import country_code
+from newstrail_importers.events.import_state import RECOMMENDATIONS, Reading, written_times
 from newstrail_importers.events.verdicts import NUMBERS
 from newstrail_importers.sources import Naming
 from newstrail_importers.tables import read_batches
@@ -23,6 +24,8 @@ from newstrail_importers.tables.nested import JsonObject, json_objects, objects_
 from newstrail_importers.tables.numbers import to_numbers
 from newstrail_importers.tables.table_reading import complete, is_european, tidy_table
 from newstrail_importers.tables.times import UnclearDateOrder, shown_order, to_times
+from newstrail_storage.record_cleaning import without_personal_data
+from newstrail_storage.schemas import RECORD_SCHEMA, conform
 
 USUAL_NAMES: dict[str, tuple[str, ...]] = dict.fromkeys(RAW_COLUMNS, ()) | {
     "event_id": ("id",),
@@ -39,6 +42,11 @@ USUAL_NAMES: dict[str, tuple[str, ...]] = dict.fromkeys(RAW_COLUMNS, ()) | {
     "user_agent": ("ua",),
     "ip": ("ip_address", "client_ip", "remote_addr"),
     "date": (),
+    "channel": ("channel_group", "default_channel_group", "default_channel_grouping"),
+    "source": ("traffic_source",),
+    "article_id": ("content_id", "post_id", "story_id"),
+    "engaged_ms": ("engaged_time_ms", "engagement_time_msec", "reading_time_ms", "read_time_ms"),
+    "engaged_seconds": ("reading_seconds", "read_seconds", "reading_time_seconds", "time_on_page_seconds"),
 }
 WIRE_COLUMNS = {"event_id", "type", "time", "visit_id", "url"}
 EXPORT_TELLTALES = {"key", "origin", "site", "page", "channel"}
@@ -51,26 +59,42 @@ def read_event_table(path: Path, reading: Reading, *, wire: bool) -> Iterator[pa
     for events in _with_times(path, naming, reading):
         changed = {"url": _urls(events, path, reading)}
         if not wire and "type" in events.column_names:
-            changed["type"] = reading.typed(column(events, "type"), {})
+            changed["type"] = _types(events, reading)
             changed["name"] = pc.coalesce(column(events, "name"), column(events, "type"))
         for name in set(NUMBERS).intersection(events.column_names if european else ()):
             numbers = to_numbers(events[name], name, european=True)
             changed[name] = pc.coalesce(numbers.cast(pa.string()), events[name])
+        if "engaged_seconds" in events.column_names and "engaged_ms" not in events.column_names:
+            seconds = to_numbers(events["engaged_seconds"], "engaged_seconds", european=european)
+            changed["engaged_ms"] = pc.multiply(seconds.cast(pa.float64(), safe=False), 1000)
+        if not wire and "country" in events.column_names:
+            countries = column(events, "country")
+            changed["country"] = pc.coalesce(map_distinct(country_code, countries), countries)
         yield with_columns(events, **changed)
+    reading.note_columns(*naming.account())
+
+
+def _types(events: pa.Table, reading: Reading) -> Values:
+    names = column(events, "type")
+    types = reading.typed(names, {})
+    as_ours = reading.typed(names, {name: name for name in RECOMMENDATIONS})
+    for name, needed in RECOMMENDATIONS.items():
+        is_ours = pc.and_(pc.equal(as_ours, name), column(events, needed).is_valid())
+        types = pc.if_else(is_ours, name, types)
+    return types
 
 
 def _with_times(path: Path, naming: Naming, reading: Reading) -> Iterator[pa.Table]:
-    zone, order = reading.settings.time_zone or "UTC", reading.settings.date_order
+    order = None
     for place, batch in enumerate(filter(len, map(naming.renamed, _batches(path, naming.columns, reading)))):
-        written = _written_times(batch)
         try:
-            times = to_times(written, "time", zone, order)
+            times = reading.times(batch, order=order)
         except UnclearDateOrder as unclear:
             if not (order := _find_date_order(path, naming)):
                 raise unclear.with_option() from None
-            times = to_times(written, "time", zone, order)
+            times = reading.times(batch, order=order)
         if place == 0 and times.null_count == len(times):  # not a few bad events, but an unknown spelling
-            complete(times, written, "time", "a time like 2024-01-31 13:45:00")
+            complete(times, written_times(batch), "time", "a time like 2024-01-31 13:45:00")
         yield with_columns(batch, time=times)
 
 
@@ -83,7 +107,9 @@ def _batches(path: Path, columns: Columns, reading: Reading) -> Iterator[pa.Tabl
     if file_kind(path) != "json":
         return read_batches(path, columns, reading.on_broken(path))
     batches = json_objects(path, reading.on_broken(path))
-    return (tidy_table(objects_table(unbatched(objects), columns)) for objects in batches)
+    return (
+        tidy_table(objects_table(_with_empty_campaigns(unbatched(objects)), columns)) for objects in batches
+    )
 
 
 def unbatched(objects: list[JsonObject]) -> list[JsonObject]:
@@ -94,36 +120,33 @@ def unbatched(objects: list[JsonObject]) -> list[JsonObject]:
     return [event if type(event) is dict else {} for events in lists for event in events]
 
 
-def _written_times(batch: pa.Table) -> Values:
-    """The time of day may have a column of its own, beside the date."""
-    if "time" not in batch.column_names:
-        return column(batch, "date")
-    if "date" in batch.column_names:
-        clock = column(batch, "time")
-        if pc.all(pc.match_substring_regex(clock, r"^\d\d?:\d\d")).as_py():
-            return joined(column(batch, "date"), " ", clock)
-    return batch["time"]
+def _with_empty_campaigns(events: list[JsonObject]) -> list[JsonObject]:
+    """`"campaign": {}` overrules the URL's tags. Admission drops an unknown click id and keeps that sense."""
+    for event in events:
+        if type(campaign := event.get("campaign")) is dict and not any(campaign.values()):
+            campaign["click_id"] = "none"
+    return events
 
 
 def _find_date_order(path: Path, naming: Naming) -> DateOrder | None:
     """Where the first rows do not show the order of day and month, later ones may."""
     batches = map(naming.renamed, read_batches(path, naming.columns, lambda *_: None))
-    return next(filter(None, (shown_order(_written_times(batch)) for batch in batches)), None)
+    return next(filter(None, (shown_order(written_times(batch)) for batch in batches)), None)
 
 
 def _urls(batch: pa.Table, path: Path, reading: Reading) -> Values:
     urls = column(batch, "url")
     bare = pc.starts_with(urls, "/")
-    if bare.false_count:
-        return pc.if_else(bare, joined(f"https://{reading.host}", urls), urls) if reading.host else urls
-    if reading.host is None and bare.true_count:
-        raise UserError(f"The URLs in {path} have no host: name the site with --site.")
-    return pc.binary_join_element_wise(f"https://{reading.host}", urls, "")
+    if reading.host is None and not bare.false_count and (bare.true_count or "url" not in batch.column_names):
+        lacking = "URLs in {} have no host" if bare.true_count else "events in {} have no URL"
+        raise UserError(f"The {lacking.format(path)}: name the site with --site.")
+    return pc.if_else(bare, joined(f"https://{reading.host}", urls), urls) if reading.host else urls
 
 
 def require_event_columns(path: Path, found: Collection[str]) -> None:
-    for name in ("time", "url"):
-        if name not in found and not (name == "time" and "date" in found):
+    """An event needs a time, and a URL or an article's id."""
+    for name, other in (("time", "date"), ("url", "article_id")):
+        if name not in found and other not in found:
             raise UserError(
                 f"{path} is no known kind of log, and has no column {name}: "
                 f"name that column with --column {name}=NAME."
@@ -132,15 +155,17 @@ def require_event_columns(path: Path, found: Collection[str]) -> None:
 
 def read_export(path: Path, reading: Reading) -> Iterator[pa.Table]:
     """Records as they were stored. They keep their keys, so their own store takes none twice."""
-    for batch in read_batches(path, Columns(EVENT_COLUMNS, others=False), reading.on_broken(path)):
+    naming = Naming(dict.fromkeys(EVENT_COLUMNS, ()), {})
+    for batch in read_batches(path, naming.columns, reading.on_broken(path)):
         records = {name: _stored_values(batch, name) for name in batch.column_names}
-        needed = ("key", "origin", "site", "event_id", "type", "time", "visit_id", "url")
-        whole = pc.is_in(column(batch, "channel"), pa.array(get_args(Channel)))
+        needed = ("key", "origin", "site", "event_id", "type", "time", "visit_id", "page")
+        whole = pc.is_in(column(batch, "channel"), pa.array([*get_args(Channel), None]))
         for name in needed:
             whole = pc.and_(whole, records.get(name, pa.nulls(len(batch))).is_valid())
         for row in batch.filter(pc.invert(whole)).to_pylist():
             reading.reject(path, "an exported event that is not whole", str(row))
-        yield pa.table(records).filter(whole)
+        yield without_personal_data(conform(pa.table(records).filter(whole), RECORD_SCHEMA))
+    reading.note_columns(*naming.account())
 
 
 def _stored_values(batch: pa.Table, name: str) -> Values:

@@ -1,8 +1,9 @@
 """Tells from a file's first rows what kind of events it holds."""
 
 import codecs
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -11,26 +12,37 @@ import pyarrow as pa
 
 from newstrail_core.errors import UserError
 from newstrail_core.settings.import_settings import ImportSettings
-from newstrail_importers.events import access_logs, event_tables, ga4, snowplow, structured_logs
+from newstrail_importers.events import event_tables, ga4, snowplow
 from newstrail_importers.events.import_state import Reading
+from newstrail_importers.events.logs import line_logs, named_logs
+from newstrail_importers.events.logs.log_host import Sampler
+from newstrail_importers.events.logs.w3c_logs import FIELDS_LINE
 from newstrail_importers.sources import Naming
 from newstrail_importers.tables import read_batches
 from newstrail_importers.tables.column_matching import Columns
 from newstrail_importers.tables.input_files import HEAD_BYTES, content_size, file_kind, read_head
 from newstrail_importers.tables.nested import json_objects, objects_table
 
+SAMPLE_BYTES = 1 << 15
+
+_JSON = re.compile(rb'\s*+\[?\s*+\{\s*+"')
+_REQUEST = re.compile(rb"\b(GET|HEAD|POST)\W+(/|https?:)")
+
 
 @dataclass(frozen=True)
 class Format:
     name: str
     origin: str
-    read: Callable[[Path, Reading], Iterator[pa.Table]]
+    read: Callable[[Path, Reading], Iterator[pa.Table]] = field(compare=False)
     needs: Literal["nothing", "admission", "visits"] = "visits"
     """Visits come after admission: events get their visit's id and first referrer."""
+    sample: Sampler | None = field(default=None, compare=False)
+    """Only logs have one, to find their host by."""
 
 
-ACCESS_LOG = Format("access log", "log", access_logs.read_access_log)
-STRUCTURED_LOG = Format("log with named fields", "log", structured_logs.read_structured_log)
+NAMED_LOG = Format(
+    "log with named fields", "log", named_logs.read_named_log, sample=named_logs.sample_requests
+)
 SNOWPLOW = Format("Snowplow events", "snowplow", snowplow.read_snowplow)
 GA4 = Format("GA4 export", "ga4", ga4.read_ga4)
 WIRE = Format("wire-format events", "file", partial(event_tables.read_event_table, wire=True), "admission")
@@ -41,24 +53,57 @@ EXPORT = Format("Newstrail export", "file", event_tables.read_export, "nothing")
 def find_format(path: Path, settings: ImportSettings) -> Format | None:
     """None for an empty file, as log rotation leaves them."""
     head = read_head(path).removeprefix(codecs.BOM_UTF8)
-    if content_size(path) <= HEAD_BYTES and not head.strip():
+    if content_size(path) <= HEAD_BYTES and not re.search(
+        rb"(?m)^(?!#(Software|Version|Date|Fields):)[ \t]*+\S", head
+    ):
         return None
-    if access_logs.LINE.search(head[: HEAD_BYTES // 8]) and not head.startswith(b"PAR1"):
-        return ACCESS_LOG
-    if file_kind(path) == "text":
-        if structured_logs.FIELDS_LINE.search(head):
-            return STRUCTURED_LOG
-        if snowplow.is_headless(head):
-            return SNOWPLOW
-    return _by_columns(path, settings)
+    if head.startswith(b"PAR1"):
+        return _by_columns(path, settings)
+    sample = head[:SAMPLE_BYTES].rpartition(b"\n")[0] if len(head) > SAMPLE_BYTES else head
+    if settings.log_format and (given := _line_log(sample or head, settings.log_format)):
+        return given
+    if FIELDS_LINE.search(head) or named_logs.PREFIXED_JSON.search(sample):
+        return NAMED_LOG
+    if _JSON.match(head):
+        return _by_columns(path, settings)
+    if snowplow.is_headless(head):
+        return SNOWPLOW
+    # A format that does not fit is a mistake to hear of, and no reason to guess.
+    if not settings.log_format and (found := _line_log(sample or head, None)):
+        return found
+    try:
+        return _by_columns(path, settings)
+    except UserError:
+        if _REQUEST.search(sample):
+            raise _unknown_log(path, settings) from None
+        raise
+
+
+def _line_log(head: bytes, own: str | None) -> Format | None:
+    if not (found := line_logs.line_format(head, own)):
+        return None
+    name, written = found
+    sample = partial(line_logs.sample_requests, written)
+    return Format(name, "log", partial(line_logs.read_line_log, written), sample=sample)
+
+
+def _unknown_log(path: Path, settings: ImportSettings) -> UserError:
+    if settings.log_format:
+        return UserError(f"The lines of {path} do not fit the log format: compare it with the server's.")
+    return UserError(
+        f"{path} is a log in a format that is not known: give the server's own format with --log-format."
+    )
 
 
 def _by_columns(path: Path, settings: ImportSettings) -> Format:
-    naming = Naming(event_tables.USUAL_NAMES, settings.events)
-    telltales = {STRUCTURED_LOG: structured_logs.TELLTALES, SNOWPLOW: snowplow.TELLTALES, GA4: ga4.TELLTALES}
+    log_naming = named_logs.log_naming(settings.events)
+    telltales = {SNOWPLOW: snowplow.TELLTALES, GA4: ga4.TELLTALES}
     wanted = [name for names in (*telltales.values(), event_tables.EXPORT_TELLTALES) for name in names]
+    if named_logs.is_log(log_naming.renamed(_first_rows(path, log_naming.columns))):
+        return NAMED_LOG
+    naming = Naming(event_tables.USUAL_NAMES, settings.events)
     columns = Columns([*wanted, *naming.names], others=False)
-    names = _first_columns(path, columns)
+    names = _first_rows(path, columns).column_names
     found = naming.sources(names)
     mapped = any(naming.columns.spelling(theirs) in names for theirs in naming.own.values())
     if event_tables.EXPORT_TELLTALES.issubset(names):
@@ -75,13 +120,15 @@ def _by_columns(path: Path, settings: ImportSettings) -> Format:
     return TABLE
 
 
-def _first_columns(path: Path, columns: Columns) -> list[str]:
+def _first_rows(path: Path, columns: Columns) -> pa.Table:
     def ignore(problem: str, text: str) -> None:
         """They are counted when the file is read."""
 
     if file_kind(path) != "json":
-        return next(read_batches(path, columns, ignore)).column_names
+        batches = read_batches(path, columns, ignore)
+        empty = next(batches)
+        return next(filter(len, batches), empty)
     objects = next(filter(None, json_objects(path, ignore)), None)
     if not objects:
         raise UserError(f"{path} holds no JSON objects: write one whole object a line, as UTF-8.")
-    return objects_table(event_tables.unbatched(objects), columns).column_names
+    return objects_table(event_tables.unbatched(objects), columns)

@@ -1,17 +1,16 @@
 """Google Analytics 4, as BigQuery exports its `events_*` tables to JSON."""
 
 from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from newstrail_importers.events.arrays import column, map_distinct, row_keys
+from newstrail_importers.events.arrays import column, first_label, joined, map_distinct, row_keys
+from newstrail_importers.events.country_codes import country_code
 from newstrail_importers.events.import_state import Reading
-from newstrail_importers.tables.cell_text import where
+from newstrail_importers.tables.cell_text import Values, where
 from newstrail_importers.tables.column_matching import Columns
 from newstrail_importers.tables.nested import JsonObject, json_objects, objects_table
 from newstrail_importers.tables.times import to_times
@@ -36,42 +35,43 @@ _IDENTITY = (
     *("event_timestamp", "event_name", "user_pseudo_id", "page_location", "engagement_time_msec"),
     *("event_bundle_sequence_id", "batch_page_id", "batch_ordering_id", "batch_event_index"),
 )
-_COLUMNS = Columns(
-    [
-        *_COPIED.values(),
-        *_IDENTITY,
-        "ga_session_id",
-        "geo.country",
-        "device.category",
-        "privacy_info.analytics_storage",
-    ],
-    others=False,
-)
-# Where Google's name for a country is not the time zone database's.
-_COUNTRIES = {
-    "United Kingdom": "GB",
-    "Türkiye": "TR",
-    "South Korea": "KR",
-    "North Korea": "KP",
-    "Czechia": "CZ",
-    "Congo - Kinshasa": "CD",
-    "Congo - Brazzaville": "CG",
-    "Côte d’Ivoire": "CI",
-    "Kosovo": "XK",
-    "Eswatini": "SZ",
-    "Timor-Leste": "TL",
-    "Samoa": "WS",
-    "American Samoa": "AS",
-    "Macao": "MO",
+_TAGS = {
+    "campaign_source": ("collected_traffic_source.manual_source", "source"),
+    "campaign_medium": ("collected_traffic_source.manual_medium", "medium"),
+    "campaign_name": ("collected_traffic_source.manual_campaign_name", "campaign"),
 }
+_CLICK_IDS = ("gclid", "dclid")
+_DERIVED_MEDIA = ("organic", "referral", "(none)", "(not set)")
+"""Google fills these in from the referrer, which is then better read directly."""
+_BROWSER = ("batch_page_id", "device.operating_system", "device.web_info.browser", "geo.city")
+"""What tells one page's events from another's when the reader has no id."""
+_USED = {
+    **_COPIED,
+    "time": "event_timestamp",
+    "visit_id": "ga_session_id",
+    "reader_id": "user_pseudo_id",
+    "country": "geo.country",
+    "device": "device.category",
+    "consent": "privacy_info.analytics_storage",
+}
+_OTHERS = (
+    *(*_IDENTITY, *_BROWSER, *_CLICK_IDS, "ignore_referrer"),
+    *(f"collected_traffic_source.{name}" for name in _CLICK_IDS),
+    *(name for names in _TAGS.values() for name in names),
+)
 
 
 def read_ga4(path: Path, reading: Reading) -> Iterator[pa.Table]:
+    """Each event's parameters are read as if they were columns."""
+    columns = Columns([*_USED.values(), *_OTHERS], others=False)
     for rows in json_objects(path, reading.on_broken(path)):
-        table = objects_table([_parameters(row) | row for row in rows], _COLUMNS)
+        table = objects_table([_parameters(row) | row for row in rows], columns)
         is_marker = pc.is_in(column(table, "event_name"), pa.array(_MARKERS))
         reading.skip(pa.repeat("session markers", is_marker.true_count))
         yield _raw_events(table.filter(pc.invert(is_marker)), reading)
+    used = _USED | {ours: names[0] if names[0] in columns.met else names[1] for ours, names in _TAGS.items()}
+    ignored = (name for name, spelling in columns.met.items() if not spelling and name != "event_params")
+    reading.note_columns({ours: name for ours, name in used.items() if name in columns.met}, ignored)
 
 
 def _parameters(row: JsonObject) -> dict[str, Any]:
@@ -93,6 +93,7 @@ def _raw_events(table: pa.Table, reading: Reading) -> pa.Table:
     copied = {ours: column(table, theirs) for ours, theirs in _COPIED.items()}
     return pa.table(
         copied
+        | _arrival(table)
         | {
             "key": row_keys(*(column(table, name) for name in _IDENTITY)),
             "type": reading.typed(copied["name"], _TYPES),
@@ -100,15 +101,25 @@ def _raw_events(table: pa.Table, reading: Reading) -> pa.Table:
             # A session's number is only its starting second, and the reader's id must not show in it.
             "visit_id": where(sessions.is_valid(), row_keys(sessions).cast(pa.string())),
             "reader_id": where(consented, readers),
+            "browser": joined(*(column(table, name) for name in _BROWSER), separator=" "),
             "device": column(table, "device.category"),
-            "country": map_distinct(_country_codes().get, column(table, "geo.country")),
+            "country": map_distinct(country_code, column(table, "geo.country")),
             "city": where(pc.not_equal(copied["city"], "(not set)"), copied["city"]),
         }
     )
 
 
-@cache
-def _country_codes() -> dict[str, str]:
-    lines = files("tzdata").joinpath("zoneinfo", "iso3166.tab").read_text(encoding="utf-8").splitlines()
-    listed = (line.split("\t") for line in lines if not line.startswith("#"))
-    return {name.replace("St ", "St. "): code for code, name in listed} | _COUNTRIES
+def _arrival(table: pa.Table) -> dict[str, Values]:
+    """Tags that the URL no longer shows, and no referrer where the property is set to ignore it."""
+    tags = {ours: pc.coalesce(*(column(table, name) for name in names)) for ours, names in _TAGS.items()}
+    in_url = pc.match_substring(column(table, "page_location"), "utm_")
+    is_own = pc.invert(pc.or_(pc.is_in(tags["campaign_medium"], pa.array(_DERIVED_MEDIA)), in_url))
+    clicks = (
+        (name, pc.coalesce(column(table, name), column(table, f"collected_traffic_source.{name}")).is_valid())
+        for name in _CLICK_IDS
+    )
+    ignored = pc.is_in(column(table, "ignore_referrer"), pa.array(["true", "1"]))
+    return {name: where(is_own, values) for name, values in tags.items()} | {
+        "click_id": where(pc.invert(in_url), first_label(len(table), clicks)),
+        "referrer": where(pc.invert(ignored), column(table, "page_referrer")),
+    }

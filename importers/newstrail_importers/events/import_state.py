@@ -1,10 +1,11 @@
 """The state that the readers of one import share, and their account of the rows that give no event.
 
-A reader yields tables of raw events, with any of the columns in `admitting.RAW_COLUMNS`.
+A reader yields tables of raw events, with any of the columns in `column_admission.RAW_COLUMNS`.
 """
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -16,20 +17,23 @@ import pyarrow.compute as pc
 
 from newstrail_core.admission import duplicate_key
 from newstrail_core.errors import UserError
-from newstrail_core.settings.import_settings import ImportSettings
-from newstrail_importers.events.arrays import map_distinct
+from newstrail_core.settings.import_settings import DateOrder, ImportSettings
+from newstrail_importers.events.arrays import column, joined, map_distinct
 from newstrail_importers.tables.cell_text import Values
 from newstrail_importers.tables.column_matching import plain_name
 from newstrail_importers.tables.input_files import OnBroken
 from newstrail_importers.tables.times import to_times
+from newstrail_importers.understanding import Understanding
 from newstrail_storage.schemas import RECORD_SCHEMA
 
 MAX_BROKEN = 500_000
 
-_ADDRESS = re.compile(r"\d{1,3}(\.\d{1,3}){1,3}|[\da-fA-F:]{0,39}::[\da-fA-F:]*|([\da-fA-F]{1,4}:){4,7}\w*")
+ADDRESS = re.compile(r"\d{1,3}(\.\d{1,3}){1,3}|[\da-fA-F:]{0,39}::[\da-fA-F:]*|([\da-fA-F]{1,4}:){4,7}\w*")
 _REJECT = pa.schema(map(RECORD_SCHEMA.field, ("key", "time", "reason", "detail")))
-_TYPES = {name: name for name in ("pageview", "engagement", "impression", "click", "goal", "custom")}
+_TYPES = {name: name for name in ("pageview", "engagement", "goal", "custom")}
 _TYPES |= dict.fromkeys(("view", "page", "pv", "articleview"), "pageview")
+RECOMMENDATIONS = {"impression": "items", "click": "item"}
+"""Elsewhere these names mean any click or sighting. They are ours only with the column that they need."""
 
 
 @dataclass
@@ -38,6 +42,10 @@ class Reading:
     host: str | None
     """The host of URLs that are only a path."""
     skipped: Counter[str] = field(default_factory=Counter)
+    account: Understanding = field(default_factory=lambda: Understanding(""))
+    """Of the kind of file that is being read."""
+    has_local_times: bool = False
+    """Whether any time named no zone, so that another --time-zone would move it."""
     _broken: list[dict[str, object]] = field(default_factory=list)
     _lock: Lock = field(default_factory=Lock)
 
@@ -51,22 +59,50 @@ class Reading:
         """Of a row that cannot be read only a hash is kept, and no address goes into it."""
         if len(self._broken) >= MAX_BROKEN:
             raise UserError(f"{path} has over {MAX_BROKEN:,} unreadable rows in a stretch: check its format.")
-        key = duplicate_key(_ADDRESS.sub("", text[:4096].strip()).encode())
+        key = duplicate_key(ADDRESS.sub("", text[:4096].strip()).encode())
         self._broken.append(
             {"key": key, "time": time, "reason": "invalid", "detail": f"{path.name}: {problem}"}
         )
 
     def on_broken(self, path: Path) -> OnBroken:
+        """For the table reader."""
         return partial(self.reject, path)
 
-    def take_rejects(self) -> pa.Table:
+    def take_rejects(self, origin: str) -> pa.Table:
+        """The unreadable rows since the last call, as records."""
         taken, self._broken = self._broken, []
-        return pa.Table.from_pylist(taken, _REJECT)
+        return pa.Table.from_pylist(taken, _REJECT).append_column("origin", pa.repeat(origin, len(taken)))
 
-    def times(self, values: Values, name: str) -> Values:
-        return to_times(values, name, self.settings.time_zone or "UTC", self.settings.date_order)
+    def note_columns(self, used: dict[str, str], ignored: Iterable[str]) -> None:
+        """For the account of what was understood."""
+        self.account.note_columns(used, ignored)
+
+    def times(self, rows: pa.Table, *, in_utc: bool = False, order: DateOrder | None = None) -> Values:
+        """From the column `time`, or `date`, or both. Null for a value that is no time."""
+        written, order = written_times(rows), order or self.settings.date_order
+        times = to_times(written, "time", "UTC" if in_utc else self.settings.time_zone or "UTC", order)
+        if not in_utc and not self.has_local_times and times.null_count < len(times):
+            first = written.slice(pc.index(times.is_valid(), True).as_py(), 1)
+            in_zones = {
+                to_times(first, "time", zone, order or "day-first")[0] for zone in ("UTC", "Etc/GMT-1")
+            }
+            self.has_local_times |= len(in_zones) > 1
+        return times
 
     def typed(self, names: Values, usual: dict[str, str]) -> Values:
         """The type of each of another product's events: by the settings, by `usual`, or else custom."""
         types = {plain_name(name): kind for name, kind in (_TYPES | usual | self.settings.types).items()}
         return map_distinct(lambda name: types.get(plain_name(name), "custom"), names)
+
+
+def written_times(rows: pa.Table) -> Values:
+    """The time of day may have a column of its own, beside the date."""
+    if "time" not in rows.column_names:
+        return rows["date"] if "date" in rows.column_names else column(rows, "date")
+    if "date" in rows.column_names:
+        clock = column(rows, "time")
+        if (is_clock := pc.match_substring_regex(clock, r"^\d\d?:\d\d")).true_count > is_clock.false_count:
+            # A spreadsheet's date may come with a midnight of its own.
+            days = pc.replace_substring_regex(column(rows, "date"), r"[ T]0?0:00(:00(\.0+)?)?$", "")
+            return joined(days, " ", clock)
+    return rows["time"]

@@ -47,6 +47,8 @@ class Layout:
     """Whether a space follows each separator."""
     quoted: bool = True
     """Whether a cell may be in quotes. In logs, a quote is a character like any other."""
+    multiline: bool = True
+    """Whether a cell in quotes may have line breaks."""
 
 
 def find_layout(path: Path, columns: Columns) -> Layout:
@@ -82,8 +84,18 @@ def _headers(lines: list[str], separator: str, columns: Columns) -> Iterator[tup
 def delimited_batches(
     path: Path, layout: Layout, columns: Columns, on_broken: OnBroken
 ) -> Iterator[pa.Table]:
+    """First an empty table, which shows the columns of a file without rows."""
+    yield pa.schema((name, pa.string()) for name in columns.choose(layout.names)).empty_table()
+    with open_bytes(path) as stream:
+        stream.read(layout.rows_start)
+        yield from stream_batches(path, stream, layout, columns, on_broken)
+
+
+def stream_batches(
+    path: Path, stream: pa.NativeFile, layout: Layout, columns: Columns, on_broken: OnBroken
+) -> Iterator[pa.Table]:
+    """The rows from here to the stream's end. `path` is where they come from."""
     chosen = columns.choose(layout.names)
-    yield pa.schema((name, pa.string()) for name in chosen).empty_table()
     has_line_breaks, blank_rows = False, count(1)
 
     def on_odd_row(text: str, width: int) -> None:
@@ -92,21 +104,17 @@ def delimited_batches(
         elif next(blank_rows) > MAX_BLANK_ROWS:
             raise too_many_blanks(path)
 
-    with open_bytes(path) as stream:
-        stream.read(layout.rows_start)
-        try:
-            for cells in (_spaced_cells if layout.spaced else _cells)(stream, layout, on_odd_row):
-                has_line_breaks = has_line_breaks or any(map(_has_line_break, cells))
-                yield _chosen_rows(cells, chosen)
-            if has_line_breaks:
-                _check_quotes(path, layout)
-        except UnicodeDecodeError:
-            raise not_utf8(path) from None
-        except (pa.ArrowInvalid, csv.Error) as error:
-            if "Empty CSV file" not in str(error):
-                raise UserError(
-                    f"{path} has a row of several megabytes: look for an unclosed quote."
-                ) from None
+    try:
+        for cells in (_spaced_cells if layout.spaced else _cells)(stream, layout, on_odd_row):
+            has_line_breaks = has_line_breaks or any(map(_has_line_break, cells))
+            yield _chosen_rows(cells, chosen)
+        if has_line_breaks and layout.multiline:
+            _check_quotes(path, layout)
+    except UnicodeDecodeError:
+        raise not_utf8(path) from None
+    except (pa.ArrowInvalid, csv.Error) as error:
+        if "Empty CSV file" not in str(error):
+            raise UserError(f"{path} has a row of several megabytes: look for an unclosed quote.") from None
 
 
 def _cells(stream: pa.NativeFile, layout: Layout, on_odd_row: OnOddRow) -> Iterator[list[pa.Array]]:
@@ -144,7 +152,7 @@ def _open_csv(
         pyarrow.csv.ParseOptions(
             delimiter=layout.separator,
             quote_char=layout.quoted and '"',
-            newlines_in_values=layout.quoted,
+            newlines_in_values=layout.quoted and layout.multiline,
             invalid_row_handler=note,
         ),
         pyarrow.csv.ConvertOptions(

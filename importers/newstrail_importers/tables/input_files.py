@@ -72,10 +72,10 @@ def _decompressed_size(path: Path, stored_bytes: int, modified: int) -> int:
     return total
 
 
-def read_head(path: Path) -> bytes:
+def read_head(path: Path, size: int = HEAD_BYTES) -> bytes:
     """Enough of the content to tell its kind."""
     with _opened(path) as stream:
-        return stream.read(HEAD_BYTES)
+        return stream.read(size)
 
 
 def file_kind(path: Path) -> Literal["parquet", "json", "text"]:

@@ -9,7 +9,7 @@ import pytest
 
 from newstrail_core.agents import classify_agent
 from newstrail_core.errors import UserError
-from newstrail_importers.events import access_logs
+from newstrail_importers.events.logs import line_logs
 from tests.importers.newsroom import BOT, BUDGET, DERBY, DESKTOP, HOME, PHONE, Newsroom, log_line
 from tests.wire import write_geo_database
 
@@ -135,7 +135,7 @@ def test_escaped_and_raw_bytes_name_the_same_page(newsroom):
 
 
 def test_lines_keep_their_numbers_across_blocks(newsroom, monkeypatch):
-    monkeypatch.setattr(access_logs, "BLOCK_BYTES", 500)
+    monkeypatch.setattr(line_logs, "BLOCK_BYTES", 500)
     done = newsroom.log(*(log_line(f"10:00:{second:02}") for second in range(30)), "cut")
     assert done.ledger.stored == 30
     assert newsroom.column("SELECT detail FROM rejects") == ["input: line 31 is no log line"]

@@ -1,24 +1,27 @@
 """Finds the host that a log belongs to, which its lines do not name."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
+
+import pyarrow as pa
 
 from newstrail_core.errors import UserError
 from newstrail_core.referrals import Referrals
 from newstrail_core.settings import site_name
 from newstrail_core.urls import clean_referrer, host_of, is_within
-from newstrail_importers.events.access_logs import QuotedLines, all_requests, with_senders
+from newstrail_importers.events.arrays import column
 from newstrail_importers.events.import_state import Reading
-from newstrail_importers.tables.input_files import line_blocks
 
-SAMPLE_BYTES = 1 << 18
 SAMPLE_FILES = 8
+
+Sampler = Callable[[Path, Reading], Iterator[pa.Table]]
+"""Gives a log's first requests, with their labels."""
 
 
 def find_host(
-    logs: Sequence[Path], reading: Reading, known: Collection[str], referrals: Referrals
+    logs: Mapping[Path, Sampler], reading: Reading, known: Collection[str], referrals: Referrals
 ) -> str | None:
     """The referrer whose pages the log itself serves, and whose pages ask for its assets.
 
@@ -26,19 +29,19 @@ def find_host(
     """
     served: set[str] = set()
     referred: set[tuple[str, bool]] = set()
-    named_throughout = True
-    for path in logs[:: -(-len(logs) // SAMPLE_FILES)]:
-        lines = QuotedLines(next(line_blocks(path, SAMPLE_BYTES)))
-        requests = with_senders(all_requests(lines), lines, reading)
-        named_throughout &= 2 * requests["host"].null_count < len(requests)
-        labels, targets, referrers = (requests[name].to_pylist() for name in ("label", "target", "referrer"))
-        served.update(
-            target.partition("?")[0] for label, target in zip(labels, targets, strict=True) if not label
-        )
-        referred.update(
-            (referrer, label == "assets") for label, referrer in zip(labels, referrers, strict=True)
-        )
-    if named_throughout:
+    unnamed = total = 0
+    for path in list(logs)[:: -(-len(logs) // SAMPLE_FILES)]:
+        for requests in logs[path](path, reading):
+            hosts, labels, targets, referrers = (
+                column(requests, name).to_pylist() for name in ("host", "label", "target", "referrer")
+            )
+            total += len(requests)
+            for host, label, target, referrer in zip(hosts, labels, targets, referrers, strict=True):
+                unnamed += host in (None, "-") and (target or "").startswith("/")
+                referred.add((referrer, label == "assets"))
+                if target and not label:
+                    served.add(target.partition("?")[0])
+    if 2 * unnamed < total or not total:
         return None
     evidence = _evidence(referred, served, referrals)
     host, weight = min(evidence.items(), key=lambda entry: (-entry[1], entry[0]), default=("", 0))
@@ -46,7 +49,9 @@ def find_host(
     if weight < 3 and (ours or len(known) == 1):  # too little to overrule a site that is known
         return min(ours or known)
     if not weight or list(evidence.values()).count(weight) > 1:
-        raise UserError(f"The referrers in {logs[0]} do not show whose log it is: name the site with --site.")
+        raise UserError(
+            f"The referrers in {next(iter(logs))} do not show whose log it is: name the site with --site."
+        )
     return host
 
 
