@@ -1,4 +1,4 @@
-"""Runs every configuration on an embedding. Each merge tree and eigenbasis is built once."""
+"""Runs every configuration on an embedding. Each merge tree is built once, and cut many times."""
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -13,14 +13,12 @@ from scipy.cluster import hierarchy
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist
-from sklearn.cluster import DBSCAN, AffinityPropagation, Birch, KMeans
+from sklearn.cluster import DBSCAN, AffinityPropagation, Birch, KMeans, SpectralClustering
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.manifold import spectral_embedding
 from sklearn.mixture import GaussianMixture
-from sklearn.neighbors import kneighbors_graph
 
 from newstrail_analytics.segments.paper import configurations
-from newstrail_analytics.segments.paper.configurations import FAMILIES, MOST_CLUSTERS, Family
+from newstrail_analytics.segments.paper.configurations import FAMILIES, Family
 from newstrail_analytics.segments.paper.sampling import DEFAULT_SAMPLE, random_rows
 
 NOISE = -1
@@ -99,12 +97,16 @@ class _Algorithms:
         return (_cut(tree, count)[nearest] for count in counts)
 
     def spectral(self, counts: Sequence[int]) -> Labelings:
-        graph = kneighbors_graph(self.points, configurations.SPECTRAL_NEIGHBOURS, include_self=True)
-        size = min(MOST_CLUSTERS, len(self.points) - 1)
-        basis = spectral_embedding(
-            (graph + graph.T) / 2, n_components=size, random_state=self.seed, drop_first=False
-        )
-        return (kmeans_labels(basis[:, :count], count, self.seed) for count in counts)
+        for count in counts:
+            # The solver finds fewer eigenvectors than there are rows.
+            model = SpectralClustering(
+                min(count, len(self.points) - 1),
+                affinity="nearest_neighbors",
+                n_neighbors=configurations.SPECTRAL_NEIGHBOURS,
+                n_init=1,
+                random_state=self.seed,
+            )
+            yield model.fit_predict(self.points)
 
     def birch(self, counts: Sequence[int]) -> Labelings:
         leaves = Birch(threshold=configurations.BIRCH_THRESHOLD, n_clusters=None).fit(self.points)

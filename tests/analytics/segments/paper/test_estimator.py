@@ -53,6 +53,11 @@ def test_fifty_rows():
     assert ami(truth, PaperSegments().fit_predict(visits)) >= 0.9
 
 
+def test_the_fewest_rows():
+    visits, truth = planted(30, segments=2)
+    assert homogeneity_score(truth, PaperSegments().fit_predict(visits)) >= 0.9
+
+
 def test_two_distinct_rows_are_two_segments():
     visits = pd.DataFrame({"device": ["mobile"] * 120 + ["desktop"] * 80})
     assert PaperSegments().fit_predict(visits).tolist() == [0] * 120 + [1] * 80

@@ -20,14 +20,12 @@ def test_the_grid_has_eight_algorithms_and_about_300_configurations():
 @pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.describe("*"))
 def test_shared_work_gives_the_stock_labels(family):
     points, _ = blobs()
-    # Stock spectral clustering starts its k-means from other random numbers.
-    least = 0.8 if family.algorithm == "Spectral" else 0.999
     values = (5, 12, 30) if family.parameter == "n_clusters" else family.values[:2]
     found = build_library(points, 0, [replace(family, values=values)])
     assert len(found.labels) > 0
     for name, labels in zip(found.names, found.labels, strict=True):
         value = next(value for value in values if family.describe(value) == name)
-        assert ami(labels, stock_model(family, value, points).fit_predict(points)) > least, name
+        assert ami(labels, stock_model(family, value, points).fit_predict(points)) > 0.999, name
 
 
 def test_trees_on_a_subsample_find_the_same_clusters(monkeypatch):
