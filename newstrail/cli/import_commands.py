@@ -90,9 +90,12 @@ def list_(data: str) -> None:
 @data_option
 @dry_run_option
 def undo(import_id: str, data: str, dry_run: bool) -> None:
-    """Remove the events and rejects that one import added."""
+    """Remove the events and rejects that only one import brought."""
     from newstrail_storage.store import open_store
 
-    click.echo(open_store(data).undo_import(import_id, dry_run).describe(dry_run))
+    removal = open_store(data).undo_import(import_id, dry_run)
+    click.echo(removal.describe(dry_run))
     if not dry_run:
         say("Run `newstrail analyze` again for the periods that they were in.")
+    if removal.unsearched:
+        raise SystemExit(1)

@@ -88,10 +88,11 @@ def import_events(
             import_id, ledger = store.add_import(
                 names, run.records(), details=run.details, replaces=run.replaced
             )
-    is_new = ledger.stored or ledger.rejected or ledger.pending
     skipped = dict(reading.skipped.most_common())
     understood = list(run.understood.values())
-    return EventImport(import_id if is_new else None, ledger, skipped, run.notes, understood, run.replaced)
+    return EventImport(
+        import_id if ledger.kept else None, ledger, skipped, run.notes, understood, run.replaced
+    )
 
 
 @contextmanager

@@ -48,13 +48,13 @@ LINES = {
         f"1/1/0/0/0 0/0 {{{{news.example|{{ua}}|{{ref}}}}}} {{{{}}}} {ASKED}"
     ),
     "s3": (
-        f"79a5 bucket [15/Mar/2024:{{at}} +0000] {{ip}} - R{{n}} WEBSITE.GET.OBJECT key {ASKED} 200 - 5 5 7 6 "
-        '"{ref}" "{ua}" - id='
+        f"79a5 bucket [15/Mar/2024:{{at}} +0000] {{ip}} - R{{n}} WEBSITE.GET.OBJECT key {ASKED} "
+        '200 - 5 5 7 6 "{ref}" "{ua}" - id='
     ),
     "bunny": f"HIT|200|{{ms}}|512|17|{{ip}}|{{ref}}|{HOME}{{target}}|DE|{{ua}}|r{{n}}|DE",
 }
 OWN_FORMATS = {
-    "log_format piped '$msec|$remote_addr|$status|$request_method|' '$request_uri|$http_user_agent|$http_referer';": (
+    "log_format a '$msec|$remote_addr|$status|$request_method|' '$request_uri|$ua|$http_referer';": (
         "{seconds}|{ip}|200|GET|{target}|{ua}|{ref}"
     ),
     r"$time_local\t$uri\t$args\t$status\t$http_user_agent\t$remote_addr\t$http_referer\t$request_time": (
@@ -76,17 +76,36 @@ OBJECTS = {
         | {"headers": {"User-Agent": [ua]} | ({} if ref == "-" else {"Referer": [ref]})},
     },
     "traefik": lambda ip, at, target, ref, ua, n, **_: {
-        **{"ClientAddr": f"{ip}:4{n}", "DownstreamStatus": 200, "OriginStatus": 504, "RequestPath": target},
-        **{"RequestHost": "news.example", "RequestMethod": "GET", "StartUTC": f"2024-03-15T{at}.000000001Z"},
-        **{"request_Referer": ref, "request_User-Agent": ua, "time": "2024-03-15T11:00:00Z"},
+        "ClientAddr": f"{ip}:4{n}",
+        "DownstreamStatus": 200,
+        "OriginStatus": 504,
+        "RequestPath": target,
+        "RequestHost": "news.example",
+        "RequestMethod": "GET",
+        "StartUTC": f"2024-03-15T{at}.000000001Z",
+        "request_Referer": ref,
+        "request_User-Agent": ua,
+        "time": "2024-03-15T11:00:00Z",
     },
     "fastly": lambda ip, at, target, ref, ua, **_: {
-        **{"timestamp": f"2024-03-15T{at}+0000", "client_ip": ip, "url": target, "request": "GET"},
-        **{"request_referer": ref, "request_user_agent": ua, "response_status": 200, "fastly_is_edge": True},
+        "timestamp": f"2024-03-15T{at}+0000",
+        "client_ip": ip,
+        "url": target,
+        "request": "GET",
+        "request_referer": ref,
+        "request_user_agent": ua,
+        "response_status": 200,
+        "fastly_is_edge": True,
     },
     "nginx": lambda ip, seconds, target, ref, ua, **_: {
-        **{"msec": seconds, "remote_addr": ip, "uri": "/index.php", "request_uri": target, "status": "200"},
-        **{"http_referer": ref, "http_user_agent": ua, "session_id": "secret"},
+        "msec": seconds,
+        "remote_addr": ip,
+        "uri": "/index.php",
+        "request_uri": target,
+        "status": "200",
+        "http_referer": ref,
+        "http_user_agent": ua,
+        "session_id": "secret",
     },
 }
 
@@ -112,7 +131,8 @@ def check(newsroom, lines, **options):
     done = newsroom.events(newsroom.file(lines), site="news.example", **options)
     assert (done.skipped, done.ledger.rejected) == ({"assets": 1}, {"bot": 1})
     assert newsroom.rows("""
-        SELECT strftime(min(time), '%Y-%m-%d %H:%M:%S'), list(page ORDER BY time), channel, campaign_name, device, reader_id
+        SELECT date_trunc('second', min(time))::TEXT, list(page ORDER BY time),
+            channel, campaign_name, device, reader_id
         FROM events GROUP BY visit_id, channel, campaign_name, device, reader_id ORDER BY 1
     """) == [
         (
@@ -180,7 +200,7 @@ def test_cloudfront_through_athena(newsroom, header):
 def test_load_balancers_record_no_referrer(newsroom, kind):
     template = (
         f"{kind}2024-03-15T{{at}}.000001Z app/news/1 {{ip}}:4{{n}} 10.0.0.4:80 0.1 0.2 0.0 200 200 310 512 "
-        f'"GET {HOME}:443{{target}} HTTP/2.0" "{{ua}}" TLS_AES TLSv1.3 arn:aws "Root=1-{{n}}" "news.example" "-"'
+        f'"GET {HOME}:443{{target}} HTTP/2.0" "{{ua}}" TLS_AES TLSv1.3 arn:aws "Root=1" "-"'
     )
     done = newsroom.events(newsroom.file(written(template)))
     assert "No referrers are recorded" in done.notes[0]

@@ -88,8 +88,7 @@ def find_layout(sample: Sample) -> Layout | None:
     status = _first_fitting(sample, _status_cuts(request, len(sample)))
     if not time or not status:
         return None
-    side = "before" if time.side and time.place == 0 else None
-    senders = [Cut(0, _SENDER, side), *(Cut(place, _SENDER) for place in range(request))]
+    senders = [Cut(0, _SENDER, "before"), *(Cut(place, _SENDER) for place in range(request))]
     if not (sender := _first_fitting(sample, senders)):
         return None
     needed = [Cut.whole(request, "request"), status, time, sender]

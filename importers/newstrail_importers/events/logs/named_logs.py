@@ -39,7 +39,7 @@ _CLOUDFRONT_ONLY = {"xedgelocation", "xedgerequestid", "xhostheader", "hostheade
 
 def log_naming(own: Mapping[str, str]) -> Naming:
     """`own` may also name columns that only tables of events have."""
-    usual = USUAL_NAMES | {name: [] for name in _ONLY_IF_MAPPED}
+    usual: dict[str, list[str]] = USUAL_NAMES | {name: [] for name in _ONLY_IF_MAPPED}
     known = set(map(plain_name, usual))
     mapped = {ours: theirs for ours, theirs in own.items() if plain_name(ours) in known}
     return Naming(usual, mapped, by_our_names=False)
