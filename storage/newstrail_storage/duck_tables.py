@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
-from newstrail_storage.catalog import Catalog, StoredFile, verified
+from newstrail_storage.catalog import Catalog
 from newstrail_storage.days.block_building import define_sites, empty_day_files
 from newstrail_storage.days.day_store import EVERYTHING, DayFiles, Reach
 from newstrail_storage.days.day_tables import DAY_TABLES, STEPS, TOTALS_TABLES, step_sql
 from newstrail_storage.days.kept_totals import define_kept_days, with_kept_rows
 from newstrail_storage.duck import between, connect, literal, read_files, select_files
 from newstrail_storage.schemas import ARTICLE_SCHEMA, EVENT_SCHEMA, REJECT_SCHEMA
+from newstrail_storage.stored_files import StoredFile, verified
 from newstrail_storage.views import RESULT_COLUMNS, VIEWS, result_table_name, tables_read, view_sql
 from newstrail_storage.warehouse import Extract
 

@@ -1,6 +1,5 @@
 """Builds one block of days with DuckDB. Blocks need nothing from each other, so any machine can build one."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -10,7 +9,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from newstrail_core.periods import day_bounds
-from newstrail_storage.days.day_tables import DAY_TABLES, STEPS, build_statements, step_sql
+from newstrail_storage.days.day_tables import DAY_TABLES, build_statements
 from newstrail_storage.duck import between, connect_in, count, literal, select_files, write_parquet
 from newstrail_storage.schemas import EVENT_SCHEMA
 
@@ -37,8 +36,9 @@ def build_block(task: BlockTask, folder: Path) -> dict[str, Path]:
         define_sites(db, {task.site: task.time_zone})
         db.register("crossings", task.crossings)
         db.execute(f"""
-            CREATE TEMP TABLE block_events AS
-            SELECT {_columns_read()} FROM ({select_files(task.events, EVENT_SCHEMA)})
+            SET preserve_insertion_order = false;
+            CREATE VIEW block_events AS
+            SELECT * EXCLUDE day FROM ({select_files(task.events, EVENT_SCHEMA)})
             LEFT JOIN crossings USING (origin, visit_id)
             WHERE site = {literal(task.site)} AND {between("time", start, latest)} AND coalesce(
                 day BETWEEN {literal(task.first)} AND {literal(task.last)}, {between("time", start, end)}
@@ -74,8 +74,3 @@ def _write_tables(db: DuckDBPyConnection, folder: Path) -> dict[str, Path]:
     for table, file in files.items():
         write_parquet(db, f"FROM {table}", file)
     return files
-
-
-def _columns_read() -> str:
-    words = set(re.findall(r"\w+", "".join(map(step_sql, STEPS))))
-    return ", ".join(f'"{name}"' for name in EVENT_SCHEMA.names if name in words)

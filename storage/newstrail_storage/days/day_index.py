@@ -8,9 +8,9 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from newstrail_storage.catalog import StoredFile
 from newstrail_storage.days.day_tables import model_version
 from newstrail_storage.objects import ObjectStore
+from newstrail_storage.stored_files import StoredFile
 
 DAYS = "days"
 INDEX = f"{DAYS}/index"

@@ -9,7 +9,6 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from newstrail_storage.catalog import StoredFile, discard, is_intact, store_file, unlisted, verified
 from newstrail_storage.days.block_building import BlockTask, build_block
 from newstrail_storage.days.day_index import (
     DAYS,
@@ -28,6 +27,7 @@ from newstrail_storage.duck import connect
 from newstrail_storage.local.manifest import Manifest, Partition
 from newstrail_storage.local.snapshot import read_state
 from newstrail_storage.objects import Folder
+from newstrail_storage.stored_files import StoredFile, discard, is_intact, store_file, unlisted, verified
 
 DAYS_LOCK = "days"
 
