@@ -52,6 +52,8 @@ ENOUGH_PEOPLE = f"({_READERS} + {_STRANGERS} >= {FEWEST_PEOPLE})"
 """Whether a group's visits were evidently made by enough people for it to be named."""
 ENOUGH_VISITORS = f"({_READERS} + {_WITHOUT_ID} >= {FEWEST_PEOPLE})"
 """Whether they may have been. That is enough for figures under no name, or under one of `SHARED_WORDS`."""
+MAY_NAME_PAGE = f"({ENOUGH_PEOPLE} OR {ENOUGH_VISITORS} AND bool_or(channel = 'search'))"
+"""For a list that says no more than what the whole site read. A page that a search engine knows is public."""
 
 
 def may_name(value: str) -> str:

@@ -22,7 +22,7 @@ SENTENCES = {
     "model_not_converted": "The model {model} could not be converted ({error}): choose another.",
     "model_damaged": "The model {model} has damaged files in {folder}: delete or replace them.",
     "model_without_labels": "The model {model} has no PER, ORG or LOC labels: choose an NER model.",
-    "no_widely_read_article": "No article was read by {fewest} people or more, the fewest that are reported.",
+    "no_widely_read_article": "No article can be shown to have had {fewest} readers, the fewest reported.",
     # Fragmentation
     "widgets_left_out": "Only the {scored} most shown of {widgets:,} widgets are scored.",
     "widgets_withheld": "Widgets that fewer than {fewest} people saw are left out.",

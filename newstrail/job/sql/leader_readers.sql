@@ -11,12 +11,13 @@ readers AS MATERIALIZED (
     SELECT opened.* EXCLUDE visit_number, visitors.* EXCLUDE visit_number
     FROM opened
     JOIN (
-        SELECT visit_number, {evidence}, source, reader_status, conversions, paywall_stops, {label} AS label
+        SELECT visit_number, {evidence}, channel, source, reader_status, conversions, paywall_stops,
+            {label} AS label
         FROM {visits}
         WHERE day BETWEEN $first_day AND $last_day
     ) AS visitors USING (visit_number)
 )
-SELECT level, name, 'all' AS breakdown, '' AS value, {enough_people} AS may_name, {sums}
+SELECT level, name, 'all' AS breakdown, '' AS value, {may_name_page} AS may_name, {sums}
 FROM readers
 GROUP BY level, name
 UNION ALL

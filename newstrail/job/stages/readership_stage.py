@@ -12,7 +12,7 @@ from newstrail.job.breakdowns import SELECT_SUMS, SUMS, Sums, group_of, remainde
 from newstrail.job.stage import Skipped, Stage
 from newstrail_analytics.traffic.coverage import days_of
 from newstrail_analytics.traffic.traffic_summary import Article, Group, Readership, Story
-from newstrail_core.disclosure import ENOUGH_PEOPLE, EVIDENCE, FEWEST_PEOPLE, may_name
+from newstrail_core.disclosure import EVIDENCE, FEWEST_PEOPLE, MAY_NAME_PAGE, may_name
 from newstrail_storage.duck import count
 
 TOP_ARTICLES = 25
@@ -62,7 +62,7 @@ def _readers(run: Run) -> list[Sums]:
         label="label" if segmented else "NULL",
         evidence=EVIDENCE,
         sums=SELECT_SUMS,
-        enough_people=ENOUGH_PEOPLE,
+        may_name_page=MAY_NAME_PAGE,
         may_name=may_name("value"),
     )
     parts = pd.concat(run.db.execute(query, batch).df() for batch in _batches(run))

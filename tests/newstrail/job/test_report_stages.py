@@ -75,6 +75,32 @@ def test_nothing_is_named_for_under_ten_people(running):
     ]
 
 
+def test_a_page_that_search_engines_know_is_listed_on_weaker_evidence(running):
+    records = [
+        *views("found", 12, article="public", channel="search", reader_id=None),
+        *views("mailed", 12, article="private", channel="email", reader_id=None),
+    ]
+    with running(records) as run:
+        assert [each.readers.name for each in readership_stage.analyze(run).articles] == ["public"]
+
+
+def test_readership_is_the_same_in_batches_of_days(running, monkeypatch):
+    records = [r for day in (1, 16, 31) for r in views(f"v{day}-", 12, at=f"2026-03-{day:02}T23:59")]
+    with running(records) as run:
+        whole = readership_stage.analyze(run)
+        monkeypatch.setattr(readership_stage, "BATCH_VISITS", 10)
+        assert readership_stage.analyze(run) == whole
+    assert whole.articles[0].readers.visits == 36
+
+
+def test_visits_that_no_person_could_make_are_reported_and_not_counted(running):
+    scraped = [view("scraper", f"2026-03-10T12:00:{n:02}", article=f"a{n}") for n in range(50)]
+    with running([*views("v", 3), *scraped]) as run:
+        [left_out] = quality_stage.analyze(run).left_out
+        assert traffic_stage.analyze(run).total.page_views == 3
+    assert (left_out.reason, left_out.visits, left_out.page_views) == ("too_fast", 1, 50)
+
+
 def test_a_tiny_remainder_tells_only_its_size(running):
     lone = [
         view("lone", source="rare.example"),
@@ -126,7 +152,7 @@ def test_a_story_counts_each_visit_once_and_only_its_own_reading(running):
 
 
 def test_readership_is_skipped_when_no_article_has_enough_visits(running):
-    with running(views("v", 9)) as run, pytest.raises(Skipped, match="10 people"):
+    with running(views("v", 9)) as run, pytest.raises(Skipped, match="10 readers"):
         readership_stage.analyze(run)
 
 
@@ -142,6 +168,13 @@ def test_quality_counts_rejects_origins_and_missing_metadata(running):
     assert found.rejects == {"bot": 4}
     assert [(origin.name, origin.counted_views) for origin in found.origins] == [("tracker", 3), ("log", 1)]
     assert (found.articles, found.missing["title"], found.missing["text"]) == (2, 1, 2)
+
+
+def test_a_category_from_the_address_is_not_known(running):
+    records = [view("v", section="news"), view("w", article="a2", section="news", article_category="Sport")]
+    with running(records) as run:
+        found = quality_stage.analyze(run)
+    assert (found.missing["category"], found.url_categories) == (1, 1)
 
 
 def test_a_quiet_source_is_not_missing_data(running):

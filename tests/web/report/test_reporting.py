@@ -101,6 +101,7 @@ def test_periods_sources_and_sites_can_be_switched(report, data):
     tweeted = visits(data, "month = 3 AND source = 'twitter'")
     expect(first).to_contain_text(f"{tweeted:,} visits")
     report.select_option("[name=period]", "February 2026")
+    expect(report.locator("#notice")).to_contain_text("February 2026, All sources")
     expect(first).to_contain_text(f"{visits(data, 'month = 2'):,} visits")
     drawn(report)
     report.select_option("[name=site]", "small.example")
@@ -108,7 +109,23 @@ def test_periods_sources_and_sites_can_be_switched(report, data):
     expect(report.locator("#stories")).to_contain_text("/news/a1")
     expect(report.locator("#stories")).not_to_contain_text("İstanbul")
     report.reload()
-    expect(report.locator(".caveat").first).to_contain_text("Little data")
+    expect(report.locator("main .caveat").first).to_contain_text("Little data")
+    drawn(report)
+
+
+def test_back_returns_to_the_last_view_and_every_view_has_an_address(report):
+    title = report.locator("h1")
+    assert "2026-03" in report.url
+    report.locator("nav a").first.click()
+    report.select_option("[name=period]", "February 2026")
+    expect(title).to_have_text("February 2026")
+    report.go_back()
+    expect(title).to_have_text("March 2026")
+    report.go_forward()
+    expect(title).to_have_text("February 2026")
+    expect(report.locator("#notice")).to_be_hidden()
+    report.goto(report.url.replace("2026-02", "2019-01"))
+    expect(report.locator("#notice")).to_contain_text("Showing instead: news.example, March 2026")
     drawn(report)
 
 
@@ -130,6 +147,27 @@ def test_a_download_has_raw_numbers_and_no_formula(report, data):
     assert sum(float(row["Share"]) for row in table.values()) == pytest.approx(1, abs=0.001)
 
 
+def test_a_download_follows_a_decimal_comma_and_each_story_has_its_own(browser, data):  # noqa: F811
+    with browser.new_context(locale="de-DE") as context:
+        tab = context.new_page()
+        tab.goto((data / "report.html").as_uri())
+        with tab.expect_download() as download:
+            tab.get_by_label("Download Devices as CSV").click()
+        with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+            shares = [row["Share"] for row in csv.DictReader(file, delimiter=";")]
+        titles = [table.get_attribute("data-title") for table in tab.locator("#stories .table").all()]
+    assert all(re.fullmatch(r"0,\d+", share) for share in shares) and shares
+    assert len(set(titles)) == len(titles) > 5
+
+
+def test_in_print_no_row_is_hidden_and_charts_are_drawn_at_the_papers_width(report):
+    report.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(report.locator(".chart svg").first).to_have_attribute("width", re.compile(r"^6\d\d"))
+    report.emulate_media(media="print")
+    expect(report.locator("#stories tr[hidden]").last).to_be_visible()
+    assert report.locator(".story").first.evaluate("(card) => getComputedStyle(card).breakInside") == "avoid"
+
+
 def test_it_fits_a_phone_and_follows_dark_mode_except_in_print(report):
     bar = report.locator("#traffic .mark-rect.role-mark path").last
     fill = "(bar) => getComputedStyle(bar).fill"
@@ -138,6 +176,7 @@ def test_it_fits_a_phone_and_follows_dark_mode_except_in_print(report):
     report.emulate_media(color_scheme="dark")
     expect(report.locator(".chart svg").first).to_have_attribute("width", re.compile(r"^3[0-3]\d"))
     assert not overflows(report)
+    assert "0.25" in report.locator("#recommendations svg text").all_text_contents()
     assert bar.evaluate(fill) != light
     report.emulate_media(media="print")
     assert bar.evaluate(fill) == light
@@ -167,7 +206,7 @@ def test_the_report_of_a_real_access_log(page, public_data, tmp_path):  # noqa: 
     with watched(page, address):
         page.goto(address)
         drawn(page)
-        expect(page.locator(".caveat").first).to_contain_text("17 to 20 May only")
+        expect(page.locator("main .caveat").first).to_contain_text("17 to 20 May only")
         expect(page.locator(".findings")).to_contain_text(
             re.compile("Google was the largest.*/projects/xdotool", re.S)
         )

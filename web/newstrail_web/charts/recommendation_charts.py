@@ -35,7 +35,7 @@ def fragmentation(widget: Widget | None, reading: Exposure | None) -> Chart:
         | {"own": exposure is reading}
         for row, (name, exposure) in enumerate(named)
     ]
-    scale = {"scale": {"domain": [0, 1]}, "axis": {"values": [0, 0.25, 0.5, 0.75, 1], "format": "~f"}}
+    scale = {"scale": {"domain": [0, 1]}, "axis": {"values": [0, 0.25, 0.5, 0.75, 1], "format": ".2~f"}}
     tone = {"condition": {"test": "datum.own", "value": SOFT}, "value": ACCENT}
     name = {"dy": -17, "fontSize": 13, "color": INK, "align": "left", "x": 0, "limit": {"expr": "width"}}
     spec = layered(
@@ -67,6 +67,7 @@ def fragmentation(widget: Widget | None, reading: Exposure | None) -> Chart:
 
 
 def fragmentation_detail(exposure: Exposure) -> Table:
+    """The score among the readers of each segment, channel and day."""
     named = {
         "Within a segment": exposure.within_segments,
         "Between segments": exposure.between_segments,
@@ -88,6 +89,7 @@ def scored(profiles: Sequence[Profile], name: str) -> list[tuple[str, Measure]]:
 
 
 def diversity(profiles: Sequence[Profile]) -> Table:
+    """Every measure that could be taken, for each variant."""
     listed = [(profile, m, m.estimate) for profile in profiles for m in profile.measures if m.estimate]
     columns = [
         Column("Measure", [measure.title for _, measure, _ in listed]),
@@ -101,6 +103,7 @@ def diversity(profiles: Sequence[Profile]) -> Table:
 
 
 def stances(profiles: Sequence[Profile]) -> Table:
+    """Whether each variant meets each model's wishes."""
     answers = {True: "Yes", False: "No", None: None}
     columns = [
         Column("View and wish", [f"{stance.model}: {stance.wants}" for stance in profiles[0].stances]),

@@ -28,6 +28,7 @@ WHOLE_NUMBERS = {"format": "~s", "labelExpr": "datum.value % 1 ? '' : datum.labe
 
 
 def days(now: Analysis) -> Chart:
+    """Visits by day, beside the previous period's daily average."""
     weekend = {"condition": {"test": "datum.weekend", "value": 0.55}, "value": 1}
     layers = [_day_bars(now, opacity=weekend)]
     if now.previous:
@@ -36,7 +37,7 @@ def days(now: Analysis) -> Chart:
     return _by_day(now, "Visits by day", now.traffic.daily_visits, 220, layers)
 
 
-def story(now: Analysis, most_read: Story) -> Chart:
+def story(now: Analysis, most_read: Story, rank: int) -> Chart:
     """Lettered pins mark the days on which its most read articles came out."""
     heights = dict(zip(days_of(now.period), most_read.daily_visits, strict=True))
     pins: list[Spec] = []
@@ -53,10 +54,11 @@ def story(now: Analysis, most_read: Story) -> Chart:
         only(pins, layer("circle", {"size": 290, "color": INK, "opacity": 1, **lift}, **at)),
         only(pins, layer("text", {"color": PAPER, "fontSize": 11, **lift}, text=step("place"), **at)),
     ]
-    return _by_day(now, "Visits to the story by day", most_read.daily_visits, 120, layers)
+    return _by_day(now, f"Visits to story {rank} by day", most_read.daily_visits, 120, layers)
 
 
 def hours(now: Analysis) -> Chart:
+    """Visits by the local hour in which they began."""
     visits = now.traffic.hourly_visits
     names = [f"{hour:02}:00" for hour in range(24)]
     rows = [

@@ -3,7 +3,9 @@ const { shown, choices, packed, chartConfig } = JSON.parse(document.getElementBy
 const main = document.querySelector("main");
 const switches = [...document.querySelectorAll(".switches select")];
 const firstPage = main.innerHTML;
-let current = choices.find((choice) => choice.key === shown);
+const opening = choices.find((choice) => choice.key === shown);
+const notice = document.getElementById("notice");
+let current = opening;
 let charts = [];
 
 async function unpack(text) {
@@ -17,8 +19,26 @@ async function show(choice) {
   if (current !== choice) return;
   main.innerHTML = page;
   document.title = `${main.querySelector(".title").dataset.title} · Newstrail`;
-  history.replaceState(null, "", `?${new URLSearchParams({ view: choice.key })}${location.hash}`);
   await draw();
+}
+
+function addressOf(choice) {
+  return `?${new URLSearchParams({ view: choice.key })}${location.hash}`;
+}
+
+/** Says that `choice` stands in for a view that the file does not hold, or with no choice takes that back. */
+function admit(choice) {
+  notice.hidden = !choice;
+  if (choice) notice.lastElementChild.textContent = `${choice.site}, ${choice.period}, ${choice.source}`;
+}
+
+/** Shows what the address names. Every view gets an address, so that a shared link keeps its meaning. */
+function followAddress() {
+  const wanted = new URLSearchParams(location.search).get("view") ?? shown;
+  const choice = choices.find(({ key }) => key === wanted) ?? opening;
+  admit(choice.key !== wanted && choice);
+  if (choice.key === wanted) history.replaceState(null, "", addressOf(choice));
+  if (choice !== current) show(choice);
 }
 
 async function draw() {
@@ -49,23 +69,29 @@ switches.forEach((select, place) =>
   select.addEventListener("change", () => {
     const likeness = (choice) => 2 * (choice.period === current.period) + (choice.source === current.source);
     const matches = within(place).filter((choice) => choice[select.name] === select.value);
-    show(matches.reduce((best, choice) => (likeness(choice) > likeness(best) ? choice : best)));
+    const choice = matches.reduce((best, other) => (likeness(other) > likeness(best) ? other : best));
+    admit(switches.slice(place + 1).some(({ name }) => choice[name] !== current[name]) && choice);
+    history.pushState(null, "", addressOf(choice));
+    show(choice);
   }),
 );
 
+// Where the decimal mark is a comma, a spreadsheet expects semicolons, and would read 0.125 as 125.
+const decimalComma = (0.5).toLocaleString().includes(",");
+
 function csvField(cell) {
-  if ("value" in cell.dataset) return cell.dataset.value;
+  if ("value" in cell.dataset) return decimalComma ? `"${cell.dataset.value.replace(".", ",")}"` : cell.dataset.value;
   // A leading apostrophe keeps a spreadsheet from running text as a formula, whichever separator it splits on.
-  const text = cell.textContent.trim().replace(/(^|[;\t\r\n])(?=[\s"]*[=+\-@])/g, "$1'");
+  const text = cell.textContent.trim().replace(/(^|[,;\t\r\n])(?=[\s"]*[=+\-@])/g, "$1'");
   return `"${text.replaceAll('"', '""')}"`;
 }
 
 function download(holder) {
-  const lines = [...holder.querySelectorAll("tr")].map((row) => `${[...row.cells].map(csvField)}\r\n`);
+  const lines = [...holder.querySelectorAll("tr")].map((row) => `${[...row.cells].map(csvField).join(decimalComma ? ";" : ",")}\r\n`);
   const link = document.createElement("a");
   // The byte-order mark tells Excel that the file is UTF-8.
   link.href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
-  link.download = `${`${current.key} ${holder.dataset.title}`.toLowerCase().replace(/[^\w.]+/g, "-")}.csv`;
+  link.download = `${`${current.key} ${holder.dataset.title}`.toLowerCase().replace(/[^\p{L}\p{N}.]+/gu, "-")}.csv`;
   link.click();
 }
 
@@ -78,5 +104,14 @@ main.addEventListener("click", ({ target }) => {
   }
 });
 
-const wanted = choices.find((choice) => choice.key === new URLSearchParams(location.search).get("view"));
-wanted ? show(wanted) : draw();
+// Charts are drawn again at the paper's width. Shrunk to fit it, their text would be too small to read.
+for (const moment of ["beforeprint", "afterprint"]) {
+  addEventListener(moment, () => {
+    document.documentElement.classList.toggle("printing", moment === "beforeprint");
+    dispatchEvent(new Event("resize"));
+  });
+}
+
+addEventListener("popstate", followAddress);
+followAddress();
+if (current === opening) draw();
