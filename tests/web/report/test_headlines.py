@@ -217,7 +217,6 @@ def test_the_headlines_of_a_real_log(public_data, tmp_path):
     assert checked_headlines(tmp_path, {"2015-05": 84 / 24}) == {"visits", "largest_source", "top_read"}
 
 
-@pytest.mark.xfail(reason="The importer still needs a URL")
 def test_the_headlines_of_a_real_event_table(public_data, tmp_path):
     newstrail.import_events(
         public_data("readers/deskdrop-events.csv.gz"), data=tmp_path, site="deskdrop.example"

@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from functools import partial
+from html import escape
 from itertools import cycle
 
 import pyarrow as pa
@@ -44,9 +45,11 @@ def data(tmp_path_factory):
         renamed = pa.array([names.get(name, name) for name in events[column].to_pylist()])
         events = events.drop_columns(column).append_column(column, renamed)
     store.add_import(["simulated"], [events.append_column("origin", pa.repeat("tracker", len(events)))])
-    articles = simulation.articles.to_pandas()
-    articles["title"] = [f"{prefix} {title}" for prefix, title in zip(cycle(PREFIXES), articles["title"])]
-    renamed = dict(zip(articles["category"].value_counts().index, (MARKUP, "سياسة"), strict=False))
+    articles = simulation.articles.to_pandas()  # the importer strips tags, and decodes those that are escaped
+    articles["title"] = [
+        f"{escape(prefix)} {title}" for prefix, title in zip(cycle(PREFIXES), articles["title"])
+    ]
+    renamed = dict(zip(articles["category"].value_counts().index, (escape(MARKUP), "سياسة"), strict=False))
     import_articles(articles.replace({"category": renamed}), data=folder, site=SITE)
     add(
         store,
