@@ -36,6 +36,10 @@ def cases() -> Iterator[Case]:
         return articles[["article_id", "gold"]].assign(text=texts)
 
     sizes = random.choice([1, 2, 4, 25], story.max() + 1, p=[0.55, 0.2, 0.15, 0.1])[story]
+    front_page = load("front-page")
+    yield "Front page", "story", front_page
+    yield "Front page, headlines alone", "story", front_page.drop(columns="text")
+    yield "Front page, the labelled weeks alone", "story", front_page.dropna(subset="gold")
     yield "UCI headlines", "story", headlines
     yield "UCI without dates", "story", headlines.drop(columns="published_at")
     yield "UCI, 8 a story, over three years", "story", spread(1100)[rank <= 8]
@@ -57,8 +61,9 @@ def main() -> None:
         )
         measure = "bcubed" if level == "story" else "v_measure"
         found = default, words, Thesis(articles).labels("sbert-ahc")
-        scores = (f"{score_chains(articles['gold'], labels)[measure]:.3f}" for labels in found)
-        rows.append([name, len(articles), articles["gold"].nunique(), measure, *scores])
+        gold, labelled = articles["gold"].dropna(), articles["gold"].notna().to_numpy()
+        scores = (f"{score_chains(gold, np.asarray(labels)[labelled])[measure]:.3f}" for labels in found)
+        rows.append([name, len(articles), gold.nunique(), measure, *scores])
     print_table(["Case", "Articles", "Chains", "Measure", "Default", "Words alone", "sbert-ahc"], rows)
 
 

@@ -15,7 +15,13 @@ from scipy import sparse
 STEM_LETTERS = 6
 """Cutting words short stands in for a stemmer, and suits Turkish suffixes as well as English ones."""
 NAME_CAPITALIZED_SHARE = 0.8
+"""Common words reach about half, by opening sentences and standing in headlines."""
+NAME_WEIGHT = 1.7
+"""Names tell events of one kind apart. Anything from 1.4 to 2 scores the same."""
+RARITY_POWER = 1.5
+"""Above TF-IDF's usual 1, since a beat's stock words (league, live, text) are shared by unrelated events."""
 TEXTS_PER_STEP = 5000
+"""Keeps the split words of a step within some 50 MB."""
 
 _BETWEEN_WORDS = r"(?:['’]\p{Ll}+(?:[^\pL\pM\pN]|$)|[^\pL\pM\pN])+"
 """Anything but letters and digits, and endings after an apostrophe: Merkel's, Ankara'da."""
@@ -38,6 +44,8 @@ STOP_WORDS = frozenset(" ".join([*_TELLTALES.values(), _MORE_STOP_WORDS]).split(
 
 @dataclass(frozen=True)
 class WordWeights:
+    """The words of a corpus."""
+
     tf_idf: sparse.csr_array
     """A row for each text and a column for each stem."""
     is_name: np.ndarray
@@ -45,9 +53,10 @@ class WordWeights:
     spellings: np.ndarray
     """Each stem as it is most often written."""
 
-    def unit_rows(self, name_weight: float) -> sparse.csr_array:
+    def unit_rows(self) -> sparse.csr_array:
+        """Rows of length 1, in which a name counts more."""
         matrix = self.tf_idf.copy()
-        matrix.data[self.is_name[matrix.indices]] *= name_weight
+        matrix.data[self.is_name[matrix.indices]] *= NAME_WEIGHT
         matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
         return matrix
 
@@ -86,7 +95,7 @@ def weigh_words(texts: Sequence[str]) -> WordWeights:
 
     matrix = counts @ to_stems
     rarity = 1 + np.log((1 + len(texts)) / (1 + np.bincount(matrix.indices, minlength=len(commonest))))
-    matrix.data = (1 + np.log(matrix.data)) * rarity.astype(np.float32)[matrix.indices]
+    matrix.data = (1 + np.log(matrix.data)) * (rarity**RARITY_POWER).astype(np.float32)[matrix.indices]
     matrix.sort_indices()
     return WordWeights(matrix, is_name, np.array(written, dtype=object)[kept[commonest]])
 
@@ -117,4 +126,7 @@ def _stem(word: str) -> str:
     folded = fold(word)
     if len(folded) < 2 or folded in STOP_WORDS:
         return ""
-    return folded[:STEM_LETTERS] if folded.isalpha() else folded
+    if not folded.isalpha():
+        return folded
+    is_plural = len(folded) > 3 and folded.endswith("s") and not folded.endswith("ss")
+    return (folded[:-1] if is_plural else folded)[:STEM_LETTERS]

@@ -9,11 +9,15 @@ import numpy as np
 from scipy import sparse
 
 BACKGROUND_SAMPLE = 500
+"""Enough to place a quantile within about 0.005."""
 TRUSTED_SAMPLE = 30
 """Fewer articles say little about a beat, so their background counts for less."""
 MAX_BACKGROUND = 0.25
 """Likeness above this is no longer the beat's: the corpus is mostly one story."""
+HEADLINE_WORDS = 10
+"""The unit of evidence: the distinct words of a headline with a short summary."""
 NUMBERS_PER_STEP = 1 << 20
+"""4 MB, which stays in the processor's cache."""
 
 Pairs = tuple[np.ndarray, np.ndarray]
 
@@ -25,7 +29,7 @@ class Groups:
     meaning: np.ndarray
     words: sparse.csr_array
     totals: np.ndarray
-    """Columns: articles, their backgrounds, dated articles, their days, their squared days."""
+    """Columns: articles, their backgrounds, dated articles, their days, their squared days, evidence."""
 
     @classmethod
     def of_articles(
@@ -43,7 +47,8 @@ class Groups:
             background[rows] = np.quantile(alike, quantile, axis=1, method="lower")
         background = background.clip(0, MAX_BACKGROUND) * min(1, len(days) / TRUSTED_SAMPLE)
         dated, day = ~np.isnan(days), np.nan_to_num(days)
-        totals = [np.ones(len(days)), background, dated, day, day**2]
+        evidence = np.sqrt(np.diff(words.indptr).clip(1) / HEADLINE_WORDS)
+        totals = [np.ones(len(days)), background, dated, day, day**2, evidence]
         return cls(meaning, words, np.column_stack(totals))
 
     def __len__(self) -> int:
@@ -58,10 +63,17 @@ class Groups:
 
     @property
     def sizes(self) -> np.ndarray:
+        """The number of articles in each group."""
         return self.totals[:, 0]
+
+    @property
+    def evidence(self) -> np.ndarray:
+        """How much there is to judge each group by. A headline counts about 1, and a whole text 4."""
+        return self.totals[:, 5]
 
     @cached_property
     def background(self) -> np.ndarray:
+        """The mean of its articles' backgrounds."""
         return self.totals[:, 1] / self.sizes
 
     @cached_property
@@ -73,10 +85,6 @@ class Groups:
     def spread(self) -> np.ndarray:
         """The standard deviation of those times."""
         return np.sqrt(np.maximum(self.totals[:, 4] / np.maximum(self.totals[:, 2], 1) - self.day**2, 0))
-
-    @cached_property
-    def self_dots(self) -> np.ndarray:
-        return np.einsum("ij,ij->i", self.meaning, self.meaning) + self.words.power(2).sum(axis=1)
 
     def dots(self, rows: np.ndarray, other: Self, other_rows: np.ndarray) -> np.ndarray:
         """The dot product of each pair. It takes time by the words in `rows`, so put small groups there."""
@@ -104,6 +112,7 @@ def membership(labels: np.ndarray) -> sparse.csr_array:
 
 
 def renumber(labels: np.ndarray) -> np.ndarray:
+    """The same groups, numbered from 0 without gaps."""
     return np.unique(labels, return_inverse=True)[1]
 
 

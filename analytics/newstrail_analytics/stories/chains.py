@@ -1,4 +1,4 @@
-"""The default way from articles to stories and storylines. docs/stories.md explains the numbers."""
+"""The default way from articles to stories and storylines."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +11,10 @@ from newstrail_analytics.content.inference import silent
 from newstrail_analytics.content.model_files import ModelUnavailable, Progress
 from newstrail_analytics.content.sentences import SentenceModel
 from newstrail_analytics.content.words import guess_language
+from newstrail_analytics.stories.chain_rules import meaning_share, story_rule, storyline_rule
 from newstrail_analytics.stories.corpus import Corpus, excerpts
 from newstrail_analytics.stories.describing import name_chains
-from newstrail_analytics.stories.linking import Rule, link_stories, link_storylines, news_pace
+from newstrail_analytics.stories.linking import link_stories, link_storylines
 from newstrail_core.errors import UserError
 from newstrail_core.notes import Note
 from newstrail_core.settings.model_settings import ModelSettings, is_default, language_code
@@ -57,10 +58,8 @@ def find_stories(
     language = language_code(language or guess_language(full_texts(everything).tolist()))
     model, notes = _load_model((models or ModelSettings()).sentence_model(language), cache, progress)
     corpus = Corpus.read(everything, model)
-    # Multilingual models know less about each language, so words weigh more there.
-    meaning_share = 0 if model is None else 0.55 if language == "en" else 0.35
     progress(f"Chaining {len(everything):,} articles")
-    stories, storylines = label_corpus(corpus, meaning_share, everything)
+    stories, storylines = _label(corpus, meaning_share(language) if model else 0, everything)
     story_ids, story_chains = name_chains("story", everything, stories, corpus)
     storyline_ids, storyline_chains = name_chains("storyline", everything, storylines, corpus)
     chained = everything[["article_id"]].assign(story_id=story_ids, storyline_id=storyline_ids)
@@ -70,19 +69,13 @@ def find_stories(
     return Stories(found, chains[wanted].reset_index(drop=True), model.name if model else None, notes)
 
 
-def label_corpus(corpus: Corpus, meaning_share: float, known: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Story and storyline numbers that agree with the `known` ids.
-
-    Meaning runs higher than word overlap, so a threshold rises with its share. Storylines lean on
-    words: what holds one together is its names, while unrelated disasters or trials mean much the same.
-    """
+def _label(corpus: Corpus, share: float, known: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Story and storyline numbers that agree with the `known` ids."""
     story_pins, storyline_pins = (pd.factorize(known[column])[0] for column in ID_COLUMNS)
-    rule = Rule(threshold=0.14 + 0.145 * meaning_share, fading=0.2, pace=news_pace(corpus.days))
-    articles = corpus.groups(meaning_share, name_weight=1.4, background_quantile=0.8)
-    stories = link_stories(articles, story_pins, rule)
-
-    rule = Rule(threshold=0.054 + 0.045 * meaning_share, fading=0.1, pace=30, caution=1)
-    articles = corpus.groups(meaning_share / 4, name_weight=3.5, background_quantile=0.1)
+    rule = story_rule(share, corpus.days)
+    stories = link_stories(corpus.groups(share, rule.background_quantile), story_pins, rule)
+    rule = storyline_rule(share)
+    articles = corpus.groups(share, rule.background_quantile)
     return stories, link_storylines(articles, stories, storyline_pins, rule)
 
 

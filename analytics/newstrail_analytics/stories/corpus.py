@@ -21,6 +21,7 @@ from newstrail_core.errors import UserError
 READ_CHARACTERS = 3000
 """Of a text. Its end is background and boilerplate, and a long text should cost no more than a usual one."""
 TITLE_CHARACTERS = 300
+"""Three times a long headline: more is a text in the wrong column."""
 
 
 def excerpts(articles: pd.DataFrame) -> pd.DataFrame:
@@ -40,6 +41,8 @@ def excerpts(articles: pd.DataFrame) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Corpus:
+    """A row for each article, in each of the three."""
+
     meaning: np.ndarray
     """Unit rows, or no columns where there is no sentence model."""
     words: WordWeights
@@ -55,8 +58,8 @@ class Corpus:
         days = (articles["published_at"] - articles["published_at"].min()) / pd.Timedelta(days=1)
         return cls(meaning, words, days.to_numpy(float))
 
-    def groups(self, meaning_share: float, name_weight: float, background_quantile: float) -> Groups:
+    def groups(self, meaning_share: float, background_quantile: float) -> Groups:
         """A group for each article. Their dot products blend the cosines of meaning and of words."""
         meaning = self.meaning * np.float32(meaning_share**0.5)
-        words = self.words.unit_rows(name_weight) * np.float32((1 - meaning_share) ** 0.5)
+        words = self.words.unit_rows() * np.float32((1 - meaning_share) ** 0.5)
         return Groups.of_articles(meaning, words, self.days, background_quantile)

@@ -12,7 +12,9 @@ from newstrail_analytics.stories.corpus import Corpus
 from newstrail_analytics.stories.stories_summary import Level
 
 KEY_TERMS = 6
+"""As many as fit on a line below a title."""
 OPENING_CHARACTERS = 100
+"""The length of a long headline."""
 ID_PREFIXES = {"story": "s", "storyline": "l"}
 
 
@@ -21,7 +23,7 @@ def name_chains(
 ) -> tuple[np.ndarray, pd.DataFrame]:
     """Each article's chain id, and a row for each chain, largest first."""
     ids = _chain_ids(labels, articles["article_id"], articles[f"{level}_id"], ID_PREFIXES[level])
-    words = corpus.words.unit_rows(name_weight=1.4)
+    words = corpus.words.unit_rows()
     centres = membership(labels) @ words
     centres.sort_indices()
     typical = paired_dots(words, centres, labels) / np.bincount(labels)[labels]

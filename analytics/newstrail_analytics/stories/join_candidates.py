@@ -10,9 +10,11 @@ from newstrail_analytics.content.inference import cores
 from newstrail_analytics.stories.article_groups import Groups, Pairs, steps, strongest
 
 NEIGHBOURS = 10
+"""More change no score, since a group that grows looks again."""
 SEARCH_WORDS = 24
 """Only a group's strongest words are looked up. They are the rare ones, which keeps the search sparse."""
 NEARBY_DAYS = 7
+"""A recurring event's likest articles are its other editions, which would crowd out this week's."""
 
 
 def neighbours(groups: Groups, wanted: np.ndarray) -> Pairs:

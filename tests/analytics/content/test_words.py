@@ -4,7 +4,7 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from newstrail_analytics.content.word_vectors import mean_word_vectors
-from newstrail_analytics.content.words import fold, guess_language, weigh_words
+from newstrail_analytics.content.words import RARITY_POWER, fold, guess_language, weigh_words
 from newstrail_core.errors import UserError
 from newstrail_core.settings import parse_settings
 from tests.analytics.stories.news import TURKISH, news
@@ -17,8 +17,10 @@ def test_folding_is_right_for_turkish():
 
 def test_plain_words_weigh_as_in_scikit_learn():
     texts = ["ferry ferry ferry storm", "storm, bank", "bank rates 2027", ""]
-    expected = TfidfVectorizer(sublinear_tf=True).fit_transform(texts).toarray()
-    assert weigh_words(texts).unit_rows(2).toarray() == pytest.approx(expected)
+    reference = TfidfVectorizer(sublinear_tf=True).fit(texts)
+    reference.idf_ **= RARITY_POWER
+    expected = reference.transform(texts).toarray()
+    assert weigh_words(texts).unit_rows().toarray() == pytest.approx(expected)
 
 
 def test_capitalized_words_are_names():

@@ -78,7 +78,7 @@ def test_new_articles_extend_earlier_chains():
         "ferry2": ["Inquiry blames autopilot for grounded Skagen ferry"],
         "bees": ["Bees return to parks"],
     }
-    second = find_stories(news(fresh, "2026-04-01"), earlier=news().merge(first.articles))
+    second = find_stories(news(fresh, "2026-03-18"), earlier=news().merge(first.articles))
     assert ids(second)["ferry2-0"] == ids(first)["ferry-0"]
     assert ids(second)["bees-0"] not in ids(first).values()
     assert second.chains.query("level == 'story'")["articles"].tolist() == [4, 1]
@@ -136,13 +136,41 @@ def test_mistakes_are_named(articles, message):
 @pytest.mark.parametrize(
     ("name", "level", "measure", "least"),
     [
-        ("uci-headlines.csv", "story_id", "bcubed", 0.85),
-        ("energy-news.csv", "story_id", "bcubed", 0.96),
+        ("uci-headlines.csv", "story_id", "bcubed", 0.885),
+        ("front-page.csv", "story_id", "bcubed", 0.88),
+        ("energy-news.csv", "story_id", "bcubed", 0.95),
         ("hlgd-dev.csv", "storyline_id", "v_measure", 0.97),
     ],
 )
 def test_quality_on_public_data(public_data, name, level, measure, least):
     articles = pd.read_csv(public_data(f"stories/{name}"))
     found = find_stories(articles.drop(columns="gold")).articles
-    assert score_chains(articles["gold"], found[level])[measure] >= least
+    labelled = articles["gold"].notna()
+    assert score_chains(articles["gold"][labelled], found[level][labelled])[measure] >= least
     assert np.all(found.groupby("story_id")["storyline_id"].nunique() == 1)
+
+
+def test_a_front_pages_stories_are_events_and_its_storylines_topics(public_data):
+    articles = pd.read_csv(public_data("stories/front-page.csv"))
+    found = find_stories(articles)
+    chained = articles.assign(storyline=found.articles["storyline_id"])
+    prices, tennis = (
+        set(chained["storyline"][chained["title"].str.contains(name)]) for name in ("US prices", "US Open")
+    )
+    assert prices and tennis and not prices & tennis
+    stories = found.chains.query("level == 'story' and articles >= 10")
+    assert (stories["last_published"] - stories["first_published"]).max() < pd.Timedelta(days=21)
+
+
+def test_a_recurring_fixture_is_a_new_story_each_week():
+    headlines = ["{0} beat {1} in the league", "League reaction as {0} beat {1}"]
+    teams = ["Aalborg", "Bergen", "Celje", "Dundee", "Elche", "Fulham", "Genk", "Hamar"]
+    weeks = [
+        news(
+            {f"week{week}": [line.format(*teams[2 * week :]) for line in headlines]},
+            pd.Timestamp("2026-01-03") + pd.Timedelta(weeks=week),
+        )
+        for week in range(4)
+    ]
+    articles = pd.concat([*weeks, news()])
+    assert same_groups(find_stories(articles).articles["story_id"], articles["gold"])

@@ -5,7 +5,8 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from newstrail_analytics.stories.article_groups import Groups
-from newstrail_analytics.stories.linking import FREE, Rule, link_stories, link_storylines, news_pace
+from newstrail_analytics.stories.chain_rules import Rule, news_pace
+from newstrail_analytics.stories.linking import FREE, link_stories, link_storylines
 from tests.analytics.stories.news import same_groups
 
 seeds = st.integers(0, 10**6)
@@ -16,7 +17,7 @@ def random_articles(seed, count):
     random = np.random.default_rng(seed)
     points = random.normal(size=(4, 16))[random.integers(4, size=count)] + random.normal(size=(count, 16))
     points = (points / np.linalg.norm(points, axis=1, keepdims=True)).astype(np.float32)
-    totals = np.column_stack([np.ones(count), np.zeros((count, 4))])
+    totals = np.column_stack([np.ones(count), np.zeros((count, 4)), np.ones(count)])
     return points, Groups(points[:, :8], sparse.csr_array(points[:, 8:]), totals)
 
 
@@ -38,6 +39,6 @@ def test_pinned_articles_stay_together_and_apart(seed):
 
 
 def test_hours_count_only_where_news_comes_fast():
-    assert news_pace(np.linspace(0, 1, 5000)) == 0.1
-    assert news_pace(np.repeat(np.arange(90.0), 5000)) == 2  # dates alone, or one batch a day
-    assert news_pace(np.full(100, np.nan)) == 2
+    assert news_pace(np.linspace(0, 1, 5000)) == 1 / 24
+    assert news_pace(np.repeat(np.arange(90.0), 5000)) == 1  # dates alone, or one batch a day
+    assert news_pace(np.full(100, np.nan)) == 1
