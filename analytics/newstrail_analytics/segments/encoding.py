@@ -14,12 +14,12 @@ from newstrail_analytics.segments.behaviour_columns import (
     plain_name,
     refuse_stray_text,
 )
+from newstrail_analytics.segments.round_edges import round_edges
 from newstrail_analytics.segments.segments_summary import FEWEST_VISITS
 from newstrail_core.errors import UserError
 
 MOST_COLUMNS = 100
-_BINS = 8
-_VISITS_PER_BIN = 125
+_VISITS_FOR_FINE_BINS = 1000
 _RAREST_SHARE = 0.005
 HOUR_EDGES = [2.0, 5.0, 8.0, 11.0, 14.0, 17.0, 20.0]
 
@@ -40,6 +40,8 @@ class Column(Struct, kw_only=True):
     name: str
     edges: list[float] | None = None
     """For numbers: each bin's upper end, included. The last bin has none."""
+    cuts: list[float] = []
+    """The edges at which a rule may cut, the preferred one first."""
     values: list[str] = []
     unknown_counts: bool = True
     """False where an earlier column is unknown in the same visits, and already says so."""
@@ -139,12 +141,8 @@ def _bins(name: str, values: pd.Series) -> Column:
         return Column(name=name, edges=[])
     if plain_name(name) == "hour" and known.max() < 24:
         return Column(name=name, edges=list(HOUR_EDGES))
-    bins = _BINS if len(known) >= _BINS * _VISITS_PER_BIN else _BINS // 2
-    edges = np.quantile(known, np.arange(1, bins) / bins, method="lower")
-    below_top = known[known < known.max()]
-    # Where most visits share the top value, it still needs an edge below it.
-    edges = np.minimum(edges, below_top.max()) if len(below_top) else edges[:0]
-    return Column(name=name, edges=np.unique(edges).tolist())
+    edges, cuts = round_edges(known, plain_name(name).endswith("hours"), len(known) >= _VISITS_FOR_FINE_BINS)
+    return Column(name=name, edges=edges, cuts=cuts)
 
 
 def _common_values(name: str, values: pd.Series) -> Column:
