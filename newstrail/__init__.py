@@ -9,6 +9,7 @@ _HOMES = {
     "newstrail_importers.events": ("import_events",),
     "newstrail.job": ("analyze",),
     "newstrail.site_stats": ("build_days", "stats"),
+    "newstrail.job.segmenting.segment_names": ("rename_segment",),
     "newstrail.study": ("Design", "run_study"),
     "newstrail_importers.tables": ("read_table", "write_table"),
     "newstrail_analytics.content.entities": ("find_entities",),

@@ -3,6 +3,7 @@
 from newstrail.data import erase, export, export_reader, report, sql, status
 from newstrail.demo.demo_run import run_demo
 from newstrail.job import analyze
+from newstrail.job.segmenting.segment_names import rename_segment
 from newstrail.site_stats import build_days, stats
 from newstrail.study import Design, run_study
 from newstrail_analytics.content.entities import find_entities
@@ -41,6 +42,7 @@ __all__ = [
     "measure_diversity",
     "measure_fragmentation",
     "read_table",
+    "rename_segment",
     "report",
     "run_demo",
     "run_study",

@@ -25,11 +25,12 @@ def analyze_remote(
     method: str = "default",
     seed: int = 0,
     progress: Callable[[str], None] = lambda message: None,
+    refit: bool = False,
 ) -> str:
     """Waits for the job, and returns a link to the report that holds for up to an hour."""
     api = read_parameter(data, "api")
     options = {"site": site, "channel": channel, "source": source, "method": method, "seed": seed}
-    job = call(api, "POST", "jobs", {"period": period} | options)
+    job = call(api, "POST", "jobs", {"period": period, "refit": refit} | options)
     progress(f"Started job {job['id']}. It goes on if you stop waiting.")
     while job.get("state") not in ("SUCCEEDED", "FAILED"):
         time.sleep(POLL_SECONDS)

@@ -32,6 +32,7 @@ class Job(Struct, forbid_unknown_fields=True):
     source: Name | None = None
     method: Literal["default", "paper"] = "default"
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+    refit: bool = False
 
 
 class Article(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -65,7 +66,8 @@ def start_job(event: Event) -> Answer:
     job = msgspec.json.decode(event["body"] or "", type=Job)
     Period.parse(job.period)
     options = {name: value for name, value in msgspec.structs.asdict(job).items() if value is not None}
-    arguments = ["analyze", options.pop("period"), *(f"--{name}={value}" for name, value in options.items())]
+    arguments = ["analyze", options.pop("period"), *["--refit"] * options.pop("refit")]
+    arguments += (f"--{name}={value}" for name, value in options.items())
     name = platform().deployment.name
     submitted = client("batch").submit_job(
         jobName="analyze", jobQueue=name, jobDefinition=name, parameters={"arguments": json.dumps(arguments)}

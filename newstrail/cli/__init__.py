@@ -23,6 +23,7 @@ COMMANDS = {
     "status": "data_commands:status",
     "export": "data_commands:export",
     "segments": "segments_command:segments",
+    "rename-segment": "segments_command:rename_segment",
     "study": "study_command:study",
     "stories": "stories_commands:stories",
     "evaluate-stories": "stories_commands:evaluate_stories",

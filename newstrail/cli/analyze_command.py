@@ -19,6 +19,7 @@ from newstrail.cli.options import data_option, say, seed_option, site_option
     default="default",
     help="How segments are found: the stable default, or the paper's UMAP ensemble.",
 )
+@click.option("--refit", is_flag=True, help="Draw new segments, and keep those from now on.")
 @seed_option
 @click.option("--remote", is_flag=True, help="Run on AWS Batch, and print a link to the report.")
 def analyze(
@@ -28,6 +29,7 @@ def analyze(
     channel: str | None,
     source: str | None,
     method: Literal["default", "paper"],
+    refit: bool,
     seed: int,
     remote: bool,
 ) -> None:
@@ -38,11 +40,19 @@ def analyze(
     if remote:
         from newstrail.remote import analyze_remote
 
-        click.echo(analyze_remote(period, data, site, channel, source, method, seed, say))
+        click.echo(analyze_remote(period, data, site, channel, source, method, seed, say, refit))
         return
     from newstrail import job
 
     job.analyze(
-        period, data, site=site, channel=channel, source=source, method=method, seed=seed, progress=say
+        period,
+        data,
+        site=site,
+        channel=channel,
+        source=source,
+        method=method,
+        seed=seed,
+        refit=refit,
+        progress=say,
     )
     click.echo(f"{data.rstrip('/')}/report.html")

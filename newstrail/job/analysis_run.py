@@ -43,6 +43,8 @@ class Run:
     """The published results that this run will replace."""
     method: Literal["default", "paper"] = "default"
     seed: int = 0
+    refit: bool = False
+    """Whether the user asked for new segments."""
     progress: Callable[[str], None] = lambda message: None
     summaries: dict[str, msgspec.Struct] = field(default_factory=dict)
     saved: list[str] = field(default_factory=list)
@@ -76,4 +78,9 @@ class Run:
         relation = self.db.sql(rows) if isinstance(rows, str) else self.db.from_df(rows)
         self.db.execute(f"DROP TABLE IF EXISTS {name}")
         relation.create(name)
+        self.saved.append(name)
+
+    def save_view(self, name: str, query: str) -> None:
+        """Like `save`, for rows that are cheaper to work out again than to hold."""
+        self.db.execute(f"CREATE OR REPLACE VIEW {name} AS {query}")
         self.saved.append(name)

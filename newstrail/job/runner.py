@@ -42,6 +42,7 @@ def analyze(
     source: str | None = None,
     method: Literal["default", "paper"] = "default",
     seed: int = 0,
+    refit: bool = False,
     settings: Settings | None = None,
     progress: Callable[[Progress], None] | None = None,
     simulated: bool = False,
@@ -78,6 +79,7 @@ def analyze(
                     replaced=replaced,
                     method=method,
                     seed=seed,
+                    refit=refit,
                     progress=say,
                 )
                 _publish(store, run, _run_stages(run, tables, say), simulated)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from newstrail.study.steps import ComparisonStep, SizeStep, Step
-from newstrail_analytics.segments.behaviour_columns import plain_name
+from newstrail_analytics.segments.column_names import plain_name
 from newstrail_analytics.segments.paper.approach_comparison import DECREASED_SIZES
 from newstrail_analytics.segments.paper.preparation import FEWEST_VISITS
 from newstrail_analytics.segments.paper.sampling import check_sample_size, stratified_order

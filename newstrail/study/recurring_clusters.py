@@ -11,7 +11,7 @@ from newstrail_analytics.segments.paper.cluster_stability import (
 )
 from newstrail_analytics.segments.paper.library import NOISE
 from newstrail_analytics.segments.paper.ranking import MATCH
-from newstrail_analytics.segments.segments_summary import FEWEST_VISITS
+from newstrail_core.disclosure import FEWEST_PEOPLE
 
 # Clusters are compared only with those that the same approach found in other months.
 _SERIES = ["embedding", "strategy", "approach"]
@@ -30,7 +30,7 @@ def stability_tables(samples: dict[str, pd.DataFrame], labels: pd.DataFrame) -> 
 
 def _series_tables(binned: pd.DataFrame, labels: pd.DataFrame) -> dict[str, pd.DataFrame]:
     sizes = labels.groupby(_CLUSTER)["visit"].transform("size")
-    described = labels[(labels["cluster"] != NOISE) & (sizes >= FEWEST_VISITS)]
+    described = labels[(labels["cluster"] != NOISE) & (sizes >= FEWEST_PEOPLE)]
     if described["month"].nunique() < 2:
         return {}
     features = binned.reindex(pd.MultiIndex.from_frame(described[["month", "visit"]]))

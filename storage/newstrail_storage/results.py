@@ -45,6 +45,7 @@ class Results:
         self.site = run.site
         self.period = Period.parse(run.period)
         self.scope = run.scope
+        self.table_names = list(run.tables)
         self.sequence = sequence
         """Higher for results that were published later."""
 

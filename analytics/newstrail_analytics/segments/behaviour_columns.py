@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 from pandas.api import types
 
+from newstrail_analytics.segments.column_names import DAY_NAME, plain_name
 from newstrail_core.errors import UserError
-
-UNKNOWN = "UNK"
 
 _PERSONAL_ID = re.compile(
     r"(.*_)?(visit|visitor|reader|user|session|client|event|row)_?id|id|index|unnamed_\d+"
@@ -22,7 +21,6 @@ _CALENDAR = re.compile(
 )
 _TIME = re.compile(r"(.*_)?(timestamp|epoch)(_m?s)?|.+_(at|date)")
 _DATE_TEXT = r"\d{4}[-/]\d\d?([-/T ].*)?|(\d\d?[-/. ]+\w{1,9}|\w{3,9} \d\d?)[-/., ]+\d{2,4}([ T:,].*)?"
-_DAY_NAME = r"(?i)(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|week(day|end)"
 _FEW_VALUES = 20
 _MOST_CODES = 100
 _LONGEST_LABEL = 80
@@ -30,6 +28,8 @@ _LONGEST_LABEL = 80
 
 @dataclass(frozen=True)
 class Columns:
+    """A frame's columns by kind."""
+
     numeric: list[str] = field(default_factory=list)
     categorical: list[str] = field(default_factory=list)
     ignored: dict[str, str] = field(default_factory=dict)
@@ -50,12 +50,6 @@ def choose_columns(visits: pd.DataFrame) -> Columns:
     return columns
 
 
-def plain_name(column: object) -> str:
-    """`Visit ID`, `visitId` and `visit-id` all become `visit_id`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(column))
-    return re.sub(r"[\W_]+", "_", spaced.lower()).strip("_")
-
-
 def refuse_stray_text(visits: pd.DataFrame) -> None:
     """One such cell would silently turn a column of measurements into categories."""
     for column, values in visits.select_dtypes(["object", "string"]).items():
@@ -65,13 +59,6 @@ def refuse_stray_text(visits: pd.DataFrame) -> None:
         if not is_code and 0 < stray.sum() < counts.sum() / 20:
             text = stray.index[0][:40]
             raise UserError(f"The column {column!r} has {text!r} among its numbers: mend or empty that cell.")
-
-
-def weekend_positions(values: list[str]) -> list[int]:
-    """Where the weekend is among names of days; empty for any other values."""
-    if not all(re.fullmatch(_DAY_NAME, value) for value in values):
-        return []
-    return [position for position, value in enumerate(values) if value.lower().startswith(("s", "weekend"))]
 
 
 def _is_number(values: pd.Series) -> bool:
@@ -91,7 +78,7 @@ def _reason_to_ignore(name: str, known: pd.Series, has_gaps: bool) -> str | None
     if len(distinct) + has_gaps < 2:
         return "the same in every row"
     texts = distinct.head(1000).astype(str)
-    if (_CALENDAR.fullmatch(name) and not texts.str.fullmatch(_DAY_NAME).all()) or (
+    if (_CALENDAR.fullmatch(name) and not texts.str.fullmatch(DAY_NAME).all()) or (
         name == "day" and len(distinct) > 7
     ):
         return "it restates the period"

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from newstrail_analytics.segments.behaviour_columns import UNKNOWN
-from newstrail_analytics.segments.segments_summary import FEWEST_VISITS, DriftCurve, DriftPoint
+from newstrail_analytics.segments.column_names import UNKNOWN
+from newstrail_analytics.segments.history_summary import DriftCurve, DriftPoint
+from newstrail_core.disclosure import FEWEST_PEOPLE
 
 LONGEST_GAP = 12
 """A year of months, as in the paper's Figures 3 and 4."""
@@ -32,8 +33,8 @@ def drift_curves(interests: pd.DataFrame, seed: int = 0) -> list[DriftCurve]:
     for breakdown, value, rows in _groups(interests if by_reader else interests.assign(reader=0)):
         counts = rows.groupby(["reader", "period", "category"])["visits"].sum().unstack(fill_value=0)
         if not by_reader:
-            counts = counts.loc[counts.sum(axis=1) >= FEWEST_VISITS]
-        if points := list(_points(counts, FEWEST_VISITS if by_reader else 1, rng)):
+            counts = counts.loc[counts.sum(axis=1) >= FEWEST_PEOPLE]
+        if points := list(_points(counts, FEWEST_PEOPLE if by_reader else 1, rng)):
             population: Literal["returning", "overall"] = "returning" if by_reader else "overall"
             curves.append(
                 DriftCurve(

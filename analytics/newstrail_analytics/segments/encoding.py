@@ -5,22 +5,19 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from msgspec import Struct
 from scipy import sparse
 
-from newstrail_analytics.segments.behaviour_columns import (
-    UNKNOWN,
-    choose_columns,
-    plain_name,
-    refuse_stray_text,
-)
+from newstrail_analytics.segments.behaviour_columns import choose_columns, refuse_stray_text
+from newstrail_analytics.segments.column_names import UNKNOWN, plain_name
 from newstrail_analytics.segments.round_edges import round_edges
-from newstrail_analytics.segments.segments_summary import FEWEST_VISITS
+from newstrail_analytics.segments.segment_rules import OTHER, Column, Trait
+from newstrail_core.disclosure import FEWEST_PEOPLE
 from newstrail_core.errors import UserError
 
 MOST_COLUMNS = 100
 _VISITS_FOR_FINE_BINS = 1000
 _RAREST_SHARE = 0.005
+"""Of visits. Rarer values are pooled, since a sample says little about any one of them."""
 HOUR_EDGES = [2.0, 5.0, 8.0, 11.0, 14.0, 17.0, 20.0]
 
 # In Newstrail's visits, each key follows from its value by construction or is an outcome of it.
@@ -29,34 +26,10 @@ _FOLLOWS_FROM = {
     "channel": "source",
     "country": "city",
     "content_success": "posting_duration",
+    "posting_duration": "article_age_hours",
     **dict.fromkeys(["columnist", "person", "organization", "location"], "lead_category"),
     **dict.fromkeys(["page_views", "engaged_seconds", "conversions", "paywall_stops"], "depth"),
 }
-
-
-class Column(Struct, kw_only=True):
-    """Codes run through the bins or common values, then `other` for rare values, then `unknown`."""
-
-    name: str
-    edges: list[float] | None = None
-    """For numbers: each bin's upper end, included. The last bin has none."""
-    cuts: list[float] = []
-    """The edges at which a rule may cut, the preferred one first."""
-    values: list[str] = []
-    unknown_counts: bool = True
-    """False where an earlier column is unknown in the same visits, and already says so."""
-
-    @property
-    def size(self) -> int:
-        return (len(self.values) if self.edges is None else len(self.edges)) + 2
-
-    def codes(self, values: pd.Series) -> np.ndarray:
-        if self.edges is not None:
-            numbers = _numbers(values)
-            return np.where(np.isnan(numbers), self.size - 1, np.searchsorted(self.edges, numbers))
-        positions, texts = _texts(values)
-        codes = pd.Index([*self.values, None, UNKNOWN]).get_indexer(pd.Index(texts))
-        return np.where(codes < 0, len(self.values), codes)[positions]
 
 
 @dataclass
@@ -68,20 +41,17 @@ class Indicators:
 
     @classmethod
     def of(cls, visits: pd.DataFrame, columns: list[Column]) -> "Indicators":
-        visits = visits.rename(columns=str)
+        """Encodes a frame that has all of `columns`."""
         codes = np.empty((len(visits), len(columns)), np.int32)
         for position, column in enumerate(columns):
-            if column.name not in visits:
-                raise UserError(
-                    f"The visits to label lack the column {column.name!r}: add it, or fit without it."
-                )
-            codes[:, position] = column.codes(visits[column.name])
+            codes[:, position] = _codes(column, _cells(visits, column.name))
         return cls(columns, codes)
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def take(self, rows: np.ndarray) -> "Indicators":
+        """Some of the visits."""
         return Indicators(self.columns, self.codes[rows])
 
     def shuffled(self, rng: np.random.Generator) -> "Indicators":
@@ -100,6 +70,7 @@ class Indicators:
 
     @cached_property
     def matrix(self) -> sparse.csr_array:
+        """A row for each visit, with a 1 for each of its codes that counts."""
         counted = self.codes < [column.size - (not column.unknown_counts) for column in self.columns]
         indices = (self.codes + self.starts)[counted]
         row_starts = np.r_[0, counted.sum(1).cumsum()]
@@ -127,11 +98,38 @@ def learn_columns(visits: pd.DataFrame) -> tuple[list[Column], dict[str, str]]:
             ignored[name] = f"it follows from {cause}"
             continue
         column = _bins(name, visits[name]) if name in chosen.numeric else _common_values(name, visits[name])
-        unknown = column.codes(visits[name]) == column.size - 1
+        unknown = _codes(column, visits[name]) == column.size - 1
         column.unknown_counts = not any((unknown & gap).sum() > (unknown | gap).sum() / 2 for gap in gaps)
         gaps.append(unknown)
         columns.append(column)
     return columns, ignored
+
+
+def has_trait(visits: pd.DataFrame, trait: Trait) -> np.ndarray:
+    """Whether each visit has it."""
+    cells = _cells(visits, trait.column)
+    if trait.values:
+        positions, texts = _texts(cells)
+        return np.isin(texts, trait.values)[positions] != trait.negated
+    numbers = _numbers(cells)
+    low = ~np.isnan(numbers) if trait.above is None else numbers > trait.above
+    return (low & (trait.up_to is None or numbers <= trait.up_to)) != trait.negated
+
+
+def _cells(visits: pd.DataFrame, name: str) -> pd.Series:
+    visits = visits.rename(columns=str)
+    if name not in visits:
+        raise UserError(f"The visits to label lack the column {name!r}: add it, or fit without it.")
+    return visits[name]
+
+
+def _codes(column: Column, values: pd.Series) -> np.ndarray:
+    if column.edges is not None:
+        numbers = _numbers(values)
+        return np.where(np.isnan(numbers), column.size - 1, np.searchsorted(column.edges, numbers))
+    positions, texts = _texts(values)
+    codes = pd.Index([*column.values, None, UNKNOWN]).get_indexer(pd.Index(texts))
+    return np.where(codes < 0, len(column.values), codes)[positions]
 
 
 def _bins(name: str, values: pd.Series) -> Column:
@@ -147,8 +145,13 @@ def _bins(name: str, values: pd.Series) -> Column:
 
 def _common_values(name: str, values: pd.Series) -> Column:
     positions, texts = _texts(values)
-    counts = pd.Series(np.bincount(positions), texts).groupby(level=0).sum().drop(UNKNOWN, errors="ignore")
-    common = counts.index[counts >= max(FEWEST_VISITS, _RAREST_SHARE * len(values))]
+    counts = (
+        pd.Series(np.bincount(positions), texts)
+        .groupby(level=0)
+        .sum()
+        .drop([UNKNOWN, OTHER], errors="ignore")
+    )
+    common = counts.index[counts >= max(FEWEST_PEOPLE, _RAREST_SHARE * len(values))]
     return Column(name=name, values=common.tolist())
 
 

@@ -10,19 +10,24 @@ from scipy.special import xlogy
 
 from newstrail_analytics.segments.encoding import Indicators
 
+# Each class starts from this many typical visits, or this share if fewer, so no value is impossible in it.
 _PRIOR_VISITS = 10
 _PRIOR_SHARE = 0.01
 _SHRINKAGE = 2
+"""A difference of up to twice what chance gives on average is shrunk to nothing."""
+# Enough classes and steps to find a planted group of 5% of visits.
 _SPARE_CLASSES = 4
 _FIRST_STEPS = 30
 _STEPS_AFTER_MERGING = 8
 
 
 def scores(visits: Indicators, weights: np.ndarray) -> np.ndarray:
+    """By class and visit, the log of the class's share times the visit's lift in it."""
     return np.ascontiguousarray((visits.matrix @ weights[:, 1:].T).T) + weights[:, :1]
 
 
 def classify(visits: Indicators, weights: np.ndarray) -> np.ndarray:
+    """Each visit's likeliest class."""
     return scores(visits, weights).argmax(0)
 
 
@@ -31,7 +36,13 @@ def bits_gained(visits: Indicators, weights: np.ndarray) -> np.ndarray:
     return np.logaddexp.reduce(scores(visits, weights), axis=0) / np.log(2)
 
 
+def held_out_bits(visits: Indicators, labels: np.ndarray, held_out: np.ndarray) -> np.ndarray:
+    """`bits_gained` for the held-out visits, by classes that are the other visits' labelled groups."""
+    return bits_gained(visits.take(held_out), estimate(visits.take(~held_out), one_hot(labels[~held_out])))
+
+
 def one_hot(labels: np.ndarray) -> np.ndarray:
+    """Labels as membership."""
     return (np.arange(labels.max() + 1)[:, None] == labels).astype(np.float32)
 
 

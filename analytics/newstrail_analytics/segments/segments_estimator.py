@@ -7,8 +7,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
-from newstrail_analytics.segments.model import SAMPLE, SegmentModel, fit_segments
-from newstrail_analytics.segments.segments_summary import Structure
+from newstrail_analytics.segments.segment_fitting import SAMPLE, fit_segments
+from newstrail_analytics.segments.segment_model import SegmentModel
+from newstrail_analytics.segments.segment_wording import rule_in_words
+from newstrail_analytics.segments.structure_verdict import Structure
 
 
 class Segments(ClusterMixin, BaseEstimator):
@@ -24,6 +26,7 @@ class Segments(ClusterMixin, BaseEstimator):
         self.seed = seed
 
     def fit(self, visits: pd.DataFrame, y: None = None) -> Self:
+        """Sets `labels_`, and the other attributes that end in an underscore."""
         self.model_ = fit_segments(visits, n_segments=self.n_segments, sample=self.sample, seed=self.seed)
         self.labels_ = self.predict(visits)
         return self
@@ -35,7 +38,13 @@ class Segments(ClusterMixin, BaseEstimator):
 
     @property
     def names_(self) -> list[str]:
+        """By label. A name is true of most of its segment's visits, and of few others."""
         return self.model_.names
+
+    @property
+    def rules_(self) -> list[str]:
+        """By label, the rule behind the name."""
+        return [rule_in_words(description) for description in self.model_.descriptions]
 
     @property
     def reliability_(self) -> list[float] | None:
@@ -44,9 +53,11 @@ class Segments(ClusterMixin, BaseEstimator):
 
     @property
     def structure_(self) -> Structure:
+        """Whether the segments are distinct groups or slices, or why there is only one."""
         return self.model_.structure
 
     def to_json(self) -> str:
+        """The fit, which `from_json` reads."""
         check_is_fitted(self)
         return self.model_.to_json().decode()
 

@@ -1,40 +1,35 @@
-"""What the segment analyses report. Shares run from 0 to 1, and nothing here rests on under 10 visits."""
+"""What the segments stage reports. Shares run from 0 to 1, and all of it passes the disclosure rule."""
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-FEWEST_VISITS = 10
-"""No breakdown is reported for fewer visits, or readers, than this."""
+from newstrail_analytics.segments.segment_rules import Description
+from newstrail_analytics.segments.segment_wording import segment_name
+from newstrail_analytics.segments.structure_verdict import Structure
+from newstrail_analytics.traffic.spread import Spread
 
-Verdict = Literal["distinct", "continuum", "no_structure", "too_few"]
+DEPENDABLE = 0.75
+"""The reliability from which a segment is dependable (Hennig, 2007). Below 0.5 it dissolves."""
+
 Distribution = dict[str, dict[str, float]]
 """The share of a segment's visits, by column and binned value."""
 
 
-class Structure(Struct, kw_only=True):
-    verdict: Verdict
-    """`no_structure` and `too_few` come with one segment; `continuum` segments are slices."""
-    sentence: str
-    """The verdict and its reason, ready to show."""
-    bits: float = 0.0
-    """How much better a mixture describes an unseen visit than no segments do."""
-    shuffled_bits: float = 0.0
-    """The same after shuffling each column on its own."""
-
-
 class Share(Struct, frozen=True):
+    """One value's share of a segment's visits."""
+
     value: str
-    """A category, or a range of numbers such as `2 to 4`."""
+    """A category, or the lower end of one of `profile_bins`. Format 1 has the bin in words."""
     share: float
     overall: float
     """The share among all visits."""
 
 
 class Feature(Struct, kw_only=True):
+    """One column of a segment's profile."""
+
     column: str
-    title: str
-    """The column in plain words, such as `Lead category`."""
     distinctness: float
     """How far the segment is from all visits in this column: total variation distance, 0 to 1."""
     values: list[Share]
@@ -57,27 +52,58 @@ class Engagement(Struct, kw_only=True):
 
 
 class TopArticle(Struct, kw_only=True):
+    """An article with which many of a segment's visits began."""
+
     title: str
     """The article's address, where it has no title."""
     url: str | None
     visits: int
 
 
-class Segment(Struct, kw_only=True):
+class Segment(Struct, kw_only=True, rename={"worded_name": "name"}):
+    """One segment in one period."""
+
     label: int
-    """Counts from 0, largest first, within one analysis. `HistorySummary` has the lasting ids."""
-    name: str
+    """Counts from 0, largest first in the period that the definition was fitted on."""
+    segment_id: int | None = None
+    """The same in every period of the site, scope and kind of period. None in format 1."""
+    description: Description = Description()
+    worded_name: str | None = None
+    """Format 1 has this in place of a description."""
     visits: int
     share: float
     reliability: float | None
-    """Mean Jaccard overlap with its best match in refits on resampled visits; None if not measured.
-
-    Above 0.75 it is dependable, and below 0.5 it dissolves.
-    """
+    """Mean Jaccard overlap with its best match in refits on resampled visits; None if not measured."""
     profile: list[Feature]
     """Most distinctive column first."""
     engagement: Engagement
     top_articles: list[TopArticle]
+    spread: Spread | None = None
+    spread_before: Spread | None = None
+    """A sample of the period `SegmentsSummary.relabelled`, labelled as this period is."""
+
+    @property
+    def name(self) -> str:
+        """Its own name. The user may have given it another: see `LastingSegment`."""
+        return self.worded_name or segment_name(self.description, self.segment_id)
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether it may be a headline: refits keep it, and a rule stands behind its name."""
+        return bool(self.description.rule) and (self.reliability or 0) >= DEPENDABLE
+
+
+class Definition(Struct, kw_only=True):
+    """What puts a visit in a segment. It is kept from period to period."""
+
+    status: Literal["first", "kept", "refitted", "forced"]
+    """How this period came by it. `refitted`: the last one no longer fitted. `forced`: the user asked."""
+    fitted_on: str
+    """The period."""
+    key: str
+    """The same for two periods only if they label visits alike."""
+    model: Raw
+    """A `SegmentModel`, left as JSON so that showing results needs no numerical library."""
 
 
 class MapCell(Struct, array_like=True, frozen=True):
@@ -88,10 +114,12 @@ class MapCell(Struct, array_like=True, frozen=True):
     y: float
     label: int
     visits: int
-    """Among the `fitted_visits`."""
+    """Among a sample."""
 
 
 class SegmentsSummary(Struct, kw_only=True):
+    """One period's segments."""
+
     method: Literal["default", "paper"]
     visits: int
     """All of them are labelled."""
@@ -106,88 +134,15 @@ class SegmentsSummary(Struct, kw_only=True):
     """Empty with one segment."""
     distributions: list[Distribution]
     """For matching across periods: one for each label."""
+    definition: Definition | None = None
+    """None for the paper's method, which is fitted anew each period, and in format 1."""
+    relabelled: str | None = None
+    """The previous period, if its own segments have another definition and its visits are still kept."""
 
-
-class Appearance(Struct, kw_only=True):
-    """A lasting segment in one period."""
-
-    period: str
-    label: int
-    """Its `Segment.label` in that period's `SegmentsSummary`."""
-    visits: int
-    share: float
-    recurrences: int
-    """How many other periods have a segment like this one, entities left out."""
-    recurrences_with_entities: int | None
-    """None without named entities."""
-
-
-class LastingSegment(Struct, kw_only=True):
-    segment_id: int
-    """Counts from 1 in order of first appearance."""
-    name: str
-    """The name from its first period, unique in the history. Show it in place of `Segment.name`."""
-    colour: int
-    """An index into a palette, from 0. Long histories reuse those of vanished segments."""
-    appearances: list[Appearance]
-    stability: float | None
-    """Mean similarity between its appearances, 0 to 1, entities left out; None after one period."""
-    stability_with_entities: float | None
-
-
-class Change(Struct, kw_only=True):
-    period: str
-    kind: Literal["new", "returned", "vanished", "split", "merged"]
-    before: list[int]
-    """Segment ids in the previous analysed period; empty for `new` and `returned`."""
-    after: list[int]
-    """Segment ids in this period; empty for `vanished`."""
-    sentence: str
-
-
-class DriftPoint(Struct, kw_only=True):
-    gap: int
-    """In periods."""
-    divergence: float
-    """The mean square root of the Jensen-Shannon divergence of lead categories, in bits: 0 to 1."""
-    noise: float
-    """What sampling alone would give, had interests not moved."""
-    comparisons: int
-    """Pairs of periods, or of one reader's periods."""
-
-
-class DriftCurve(Struct, kw_only=True):
-    population: Literal["overall", "returning"]
-    """`overall` compares whole periods; `returning` compares each reader with their own past."""
-    breakdown: Literal["all", "device", "city"]
-    value: str
-    """The device or city; `all` for everybody."""
-    points: list[DriftPoint]
-    is_root: bool = False
-    """False in results of format 1, whose points hold the divergence itself, and not its square root."""
-
-
-class ReturnRate(Struct, kw_only=True):
-    gap: int
-    share: float
-    """Of a period's readers, those seen again this many periods later."""
-    readers: int
-
-
-class Drift(Struct, kw_only=True):
-    curves: list[DriftCurve]
-    """Empty with one period."""
-    return_rates: list[ReturnRate]
-    """Empty without reader ids."""
-    identified_share: float
-    """The share of visits with a reader id, which is all that results on returning readers cover."""
-
-
-class HistorySummary(Struct, kw_only=True):
-    """Covers every analysed period of this scope and kind. Use the most recently published one."""
-
-    periods: list[str]
-    """Oldest first."""
-    segments: list[LastingSegment]
-    changes: list[Change]
-    drift: Drift
+    def spreads_in(self, period: str, other: "SegmentsSummary | None") -> list[Spread] | None:
+        """By label, another period's visits under this period's definition, where those are known."""
+        if other and other.definition and self.definition and other.definition.key == self.definition.key:
+            return [segment.spread for segment in other.segments if segment.spread]
+        if period == self.relabelled:
+            return [segment.spread_before for segment in self.segments if segment.spread_before]
+        return None

@@ -1,10 +1,10 @@
 """How alike two periods' segments are in what sets each apart from all visits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from newstrail_analytics.segments.behaviour_columns import UNKNOWN
+from newstrail_analytics.segments.column_names import UNKNOWN
 from newstrail_analytics.segments.segments_summary import Segment, SegmentsSummary
 
 ENTITIES = ("person", "organization", "location")
@@ -22,6 +22,7 @@ class Sighting:
     has_entities: bool
 
     def similarity(self, other: "Sighting", entities: bool = False) -> float:
+        """See `similarities`."""
         return float(similarities([self], [other], entities)[0, 0])
 
 
@@ -45,6 +46,7 @@ def similarities(first: list[Sighting], second: list[Sighting], entities: bool =
 
 
 def sightings_by_period(summaries: dict[str, SegmentsSummary]) -> list[list[Sighting]]:
+    """Each period's segments, by label."""
     distributions = [own for summary in summaries.values() for own in summary.distributions]
     keys = sorted({(column, value) for own in distributions for column in own for value in own[column]})
     is_entity = np.array([column in ENTITIES for column, _ in keys], bool)
@@ -62,9 +64,3 @@ def sightings_by_period(summaries: dict[str, SegmentsSummary]) -> list[list[Sigh
             ]
         )
     return periods
-
-
-def together(parts: list[Sighting]) -> Sighting:
-    """Several segments of one period, pooled."""
-    sizes = [part.segment.visits for part in parts]
-    return replace(parts[0], shares=np.average([part.shares for part in parts], axis=0, weights=sizes))

@@ -4,15 +4,17 @@ import numpy as np
 
 from newstrail_analytics.segments.encoding import Indicators
 from newstrail_analytics.segments.latent_classes import estimate, one_hot, scores
-from newstrail_analytics.segments.segments_summary import FEWEST_VISITS, MapCell
+from newstrail_analytics.segments.segments_summary import MapCell
+from newstrail_core.disclosure import FEWEST_PEOPLE
 
 _VISITS_PER_CELL = 20
 _SIDES = (4, 28)
+"""The fewest and most cells along a side. More would swell the report, and show no more."""
 
 
 def visit_map(visits: Indicators, labels: np.ndarray) -> list[MapCell]:
     """The axes are the first two principal components of how well each segment fits each visit."""
-    if not labels.any():
+    if not labels.any() or not visits.columns:
         return []
     fits = scores(visits, estimate(visits, one_hot(labels), shrinkage=0)).T.astype(float)
     fits -= fits.mean(0)
@@ -24,5 +26,5 @@ def visit_map(visits: Indicators, labels: np.ndarray) -> list[MapCell]:
     return [
         MapCell(round((x + 0.5) / side, 3), round((y + 0.5) / side, 3), label, count)
         for (x, y, label), count in zip(cells.tolist(), counts.tolist(), strict=True)
-        if count >= FEWEST_VISITS
+        if count >= FEWEST_PEOPLE
     ]

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from newstrail_analytics.segments.behaviour_columns import choose_columns, weekend_positions
+from newstrail_analytics.segments.behaviour_columns import choose_columns
+from newstrail_analytics.segments.column_names import weekend_positions
 
 ROWS = np.arange(200)
 

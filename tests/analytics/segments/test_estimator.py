@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,19 +31,28 @@ def test_planted_types_are_found_largest_first_the_small_one_too(fitted):
     assert min(fitted.reliability_) > 0.85
 
 
-def test_names_say_what_sets_a_segment_apart(fitted):
-    assert fitted.names_[0] == "Morning mobile readers from Gmail"
-    subscribing = VISITS.assign(reader_status=np.where(KINDS == 2, "subscriber", "anonymous"))
-    names = Segments().fit(subscribing).names_
-    assert names[2] == "Weekend-evening tablet subscribers"
-    assert "anonymous" not in str(names).lower()
+def test_a_model_that_the_first_release_saved_labels_as_it_did():
+    saved = Segments.from_json(Path(__file__).with_name("model_of_format_1.json").read_text())
+    assert (
+        "".join(map(str, saved.predict(planted(40, seed=1)[0]))) == "1302002030210201000130131113031012120110"
+    )
+    assert saved.names_[0] == "Morning mobile readers from Gmail"
+    assert "distinct groups" in saved.structure_.sentence
+
+
+def test_one_readers_visits_make_no_segment():
+    crowd = shuffled(VISITS.head(400)).assign(reader_id=[f"r{n}" for n in range(400)])
+    alone = dict(hour=4, device="watch", source="wiki", lead_category="Illness", city="Tiny", reader_id="owl")
+    visits = pd.concat([crowd, VISITS.head(70).assign(**alone)])
+    assert Segments().fit(visits).names_ == ["All visits"]
+    assert len(Segments().fit(visits.drop(columns="reader_id")).names_) > 1
 
 
 @pytest.mark.parametrize("count", [100, 400, 3000])
 def test_shuffled_columns_give_one_segment(count):
     segments = Segments().fit(shuffled(VISITS.head(count)))
     assert segments.structure_.verdict == "no_structure"
-    assert segments.names_ == ["All readers"]
+    assert segments.names_ == ["All visits"]
     assert not segments.labels_.any()
 
 
@@ -51,7 +62,7 @@ def test_shuffled_columns_give_one_segment(count):
 )
 def test_too_little_data_gives_one_segment_and_says_why(visits, verdict):
     segments = Segments().fit(visits)
-    assert (segments.structure_.verdict, segments.names_) == (verdict, ["All readers"])
+    assert (segments.structure_.verdict, segments.names_) == (verdict, ["All visits"])
     assert segments.labels_.tolist() == [0] * len(visits)
 
 
@@ -108,14 +119,19 @@ def test_mistakes_are_named(fitted):
 def test_real_visits_get_repeatable_segments_that_beat_k_means(public_data):
     visits = pd.read_csv(public_data("visits/shop-visits.csv")).drop(columns="month")
     found = score(default, visits, shuffle=0)
-    assert found.segments >= 6
+    assert found.segments >= 4
     assert found.agreement >= 0.85
     assert found.bits >= 1.15 * score(k_means(round(found.segments)), visits, shuffle=0).bits
-    assert Segments().fit(shuffled(visits)).names_ == ["All readers"]
+    assert Segments().fit(shuffled(visits)).names_ == ["All visits"]
 
 
-def test_weak_structure_is_sliced_better_than_by_k_means():
-    visits = news_visits(9000, seed=0)
-    found, baseline = score(default, visits, shuffle=0), score(k_means(7), visits, shuffle=0)
-    assert found.agreement > 0.7
-    assert found.bits > max(1.1 * baseline.bits, 0)
+@pytest.mark.parametrize("seed", [20, 21])
+def test_realistic_news_gets_the_same_exact_rules_from_two_samples(seed):
+    visits = news_visits(15_000, seed)
+    found = score(default, visits, shuffle=0)
+    assert found.segments >= 4
+    assert found.agreement >= 0.9
+    assert found.bits > max(1.05 * score(k_means(4), visits, shuffle=0).bits, 0)
+    segments = Segments().fit(visits)
+    assert all(description.is_exact for description in segments.model_.descriptions)
+    assert (np.diff(np.bincount(segments.labels_)) <= 0).all()

@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 
+from newstrail_analytics.segments.distinct_groups import reliability
 from newstrail_analytics.segments.encoding import Indicators, learn_columns
 from newstrail_analytics.segments.latent_classes import bits_gained, estimate, one_hot
-from newstrail_analytics.segments.selection import reliability
 from newstrail_analytics.segments.visit_map import visit_map
 from tests.analytics.segments.planted import planted
 

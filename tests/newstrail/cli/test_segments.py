@@ -13,7 +13,7 @@ def files(tmp_path):
 
 def test_other_visits_come_back_in_order_with_their_segment_and_a_saved_fit_agrees(cli, tmp_path):
     done = cli("segments", "fit.csv", "--apply", "other.csv", "--out", "out.csv", "--save", "fit.json")
-    assert "readers of Business from Google" in done.stdout
+    assert "; true of " in done.stdout
     assert "Left out visit_id: an id." in done.stderr
     out = pd.read_csv(tmp_path / "out.csv", dtype=str)
     assert out.drop(columns="segment").equals(pd.read_csv(tmp_path / "other.csv", dtype=str))

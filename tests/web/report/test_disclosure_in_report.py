@@ -58,7 +58,6 @@ def one_persons_visits(month, count, who, country, reader_id=None):
         yield event(type="impression", widget="read-next", variant=f"only-{who}", items='["a", "b"]')
 
 
-@pytest.mark.xfail(reason="Segments are not yet held to the rule")
 def test_no_lone_reader_shows_with_or_without_an_id(tmp_path):
     settings = Settings(models=ModelSettings(sentences="none", entities="none"))
     store = open_store(tmp_path, settings, create=True)

@@ -1,15 +1,12 @@
 """The map of visits, segments over time, and interest drift."""
 
 from itertools import pairwise
+from math import sqrt
 
-from newstrail_analytics.segments.segments_summary import (
-    DriftCurve,
-    Feature,
-    HistorySummary,
-    MapCell,
-    Segment,
-    Share,
-)
+from newstrail_analytics.segments.history_summary import DriftCurve, HistorySummary
+from newstrail_analytics.segments.profile_bins import PROFILE_BINS
+from newstrail_analytics.segments.segment_wording import rule_in_words
+from newstrail_analytics.segments.segments_summary import Feature, MapCell, Segment, Share
 from newstrail_web import wording
 from newstrail_web.charts.chart import (
     ACCENT,
@@ -32,6 +29,18 @@ from newstrail_web.report.report_tables import Column, Table, table
 
 PERIODS_SHOWN = 12
 MAP_DOTS = 1800
+LEAST_EXCESS = 0.02
+TRAIT_STANDARD_ERRORS = 3
+"""A card picks its traits from dozens of values, so two would too often be luck."""
+TITLES = {
+    "article_age_hours": "First article’s age",
+    "posting_duration": "First article’s age",
+    "content_success": "First article’s popularity",
+    "lead_category": "Starts with",
+    "columnist": "Author",
+    "depth": "Opens",
+    "hour": "Time",
+}
 KIN = {
     "channel": "source",
     "country": "city",
@@ -42,14 +51,40 @@ UNIT: Spec = {"axis": None, "scale": {"zero": False, "nice": False, "padding": 1
 BADGE: Spec = {"color": PAPER, "fontWeight": "bold"}
 
 
+def trait_words(feature: Feature, trait: Share) -> tuple[str, str]:
+    """A profile's column and value, as a card shows them."""
+    title = TITLES.get(feature.column, feature.column.replace("_", " ").capitalize())
+    if feature.column in PROFILE_BINS and trait.value.isdigit():
+        return title, PROFILE_BINS[feature.column][int(trait.value)]
+    return title, wording.name(feature.column, trait.value)
+
+
+def rule(segment: Segment) -> str:
+    """The rule behind the segment's name; empty if it has none."""
+    return rule_in_words(segment.description)
+
+
 def traits(segment: Segment) -> list[tuple[Feature, Share]]:
-    """The values that are most above the usual, and only one from columns that say much the same."""
-    raised = [(f, v) for f in segment.profile for v in f.values if v.share > v.overall and v.value != "UNK"]
+    """The values most above the usual: none that the rule states, and one from columns that say the same."""
+    stated = {KIN.get(trait.column, trait.column) for trait in segment.description.rule}
+    raised = [
+        (feature, value)
+        for feature in segment.profile
+        for value in feature.values
+        if KIN.get(feature.column, feature.column) not in stated
+        and value.value != "UNK"
+        and _is_raised(value, segment.visits)
+    ]
     raised.sort(key=lambda trait: (round(trait[1].overall - trait[1].share, 2), trait[0].column in KIN))
     chosen: dict[str, tuple[Feature, Share]] = {}
     for feature, value in raised:
         chosen.setdefault(KIN.get(feature.column, feature.column), (feature, value))
     return list(chosen.values())
+
+
+def _is_raised(value: Share, visits: int) -> bool:
+    by_chance = TRAIT_STANDARD_ERRORS * sqrt(value.overall * (1 - value.overall) / visits)
+    return value.share - value.overall > max(LEAST_EXCESS, by_chance)
 
 
 def visit_map(now: Analysis, cells: list[MapCell]) -> Chart:
@@ -84,7 +119,7 @@ def visit_map(now: Analysis, cells: list[MapCell]) -> Chart:
         y=number("y", **UNIT),
         tooltip=tips("Segment"),
     )
-    return Chart(spec, f"A map of visits in {len(now.split)} segments.", _segments(now))
+    return Chart(spec, f"A map of visits in {len(now.split)} segments.", segments_table(now))
 
 
 def _badge_cells(cells: list[MapCell]) -> list[MapCell]:
@@ -97,6 +132,7 @@ def _badge_cells(cells: list[MapCell]) -> list[MapCell]:
 
 
 def history(now: Analysis, past: HistorySummary) -> Chart:
+    """Each segment's share of visits, period by period."""
     periods = past.periods[max(0, past.periods.index(now.period.name) + 1 - PERIODS_SHOWN) :][:PERIODS_SHOWN]
     names = [wording.short_period(period) for period in periods]
     shares = [(s, {a.period: a.share for a in s.appearances if a.period in periods}) for s in past.segments]
@@ -139,6 +175,11 @@ def history(now: Analysis, past: HistorySummary) -> Chart:
     return Chart(spec, alternative, table("Segments over time", columns))
 
 
+def short_periods(periods: list[str]) -> str:
+    """As the chart's axis names them."""
+    return ", ".join(map(wording.short_period, periods[-PERIODS_SHOWN:]))
+
+
 def drift(now: Analysis, curve: DriftCurve, curves: list[DriftCurve]) -> Chart:
     """The table adds the same population's curves by device and city."""
     points = curve.points[:PERIODS_SHOWN]
@@ -177,7 +218,8 @@ def drift(now: Analysis, curve: DriftCurve, curves: list[DriftCurve]) -> Chart:
     return Chart(spec, alternative, Table(f"Interest drift, {curve.population}", columns))
 
 
-def _segments(now: Analysis) -> Table:
+def segments_table(now: Analysis) -> Table:
+    """The numbers behind the cards."""
     found = now.split
     columns = [
         Column("Segment", [now.identities[segment.label].name for segment in found]),

@@ -17,11 +17,8 @@ from newstrail_analytics.diversity.diversity_summary import (
     Profile,
     Widget,
 )
-from newstrail_analytics.segments.segments_summary import (
-    HistorySummary,
-    Segment,
-    SegmentsSummary,
-)
+from newstrail_analytics.segments.history_summary import HistorySummary
+from newstrail_analytics.segments.segments_summary import Segment, SegmentsSummary
 from newstrail_analytics.stories.stories_summary import StoriesSummary
 from newstrail_analytics.traffic.traffic_summary import Group, Quality, Readership, Traffic
 from newstrail_core.disclosure import FEWEST_PEOPLE
@@ -127,7 +124,7 @@ class Analysis:
         """By this period's segment label."""
         own = self.segments.segments if self.segments else []
         return {s.label: Identity(s.label + 1, s.name, s.label) for s in own} | {
-            seen.label: Identity(lasting.segment_id, lasting.name, lasting.colour)
+            seen.label: Identity(lasting.segment_id, lasting.name_in(seen), lasting.colour)
             for lasting in (self.history.segments if self.history else [])
             for seen in lasting.appearances
             if seen.period == self.period.name
@@ -141,14 +138,7 @@ class Analysis:
     @property
     def firm_segments(self) -> list[Segment]:
         """The segments that hold together well enough to be a headline."""
-        return [segment for segment in self.split if (segment.reliability or 0) >= 0.75]
-
-    def before(self, segment: Segment) -> Segment | None:
-        """The same segment in the previous analysis."""
-        if self.previous is None or self.history is None:
-            return None
-        identity = self.identities[segment.label]
-        return next((s for s in self.previous.split if self.previous.identities[s.label] == identity), None)
+        return [segment for segment in self.split if segment.is_firm]
 
     @cached_property
     def widgets(self) -> list[Widget]:

@@ -89,10 +89,18 @@ def in_share(now: Analysis, column: str, group: Group) -> Change | None:
 
 
 def in_segment(now: Analysis, segment: Segment) -> Change | None:
-    """In its share of visits."""
-    if now.previous is None or (before := now.before(segment)) is None:
+    """In its share of visits, under this period's definition on both sides."""
+
+    def share(analysis: Analysis) -> Ratio | None:
+        own = [each.spread for each in now.split if each.spread]
+        spreads = now.segments and now.segments.spreads_in(analysis.period.name, analysis.segments)
+        spreads = own if analysis is now else spreads
+        return _ratio(analysis, spreads[segment.label], spreads) if spreads else None
+
+    if now.previous is None or (before := share(now.previous)) is None:
         return None
-    return _points(segment.share - before.share, 1)
+    last = sum(before.parts) / sum(before.wholes)
+    return _points(segment.share - last, _chance(now, share, _noise(segment.share, last)))
 
 
 def in_widget(now: Analysis, widget: Widget) -> Change | None:

@@ -9,7 +9,8 @@ import msgspec
 
 from newstrail_analytics.content.entities_summary import EntitiesSummary
 from newstrail_analytics.diversity.diversity_summary import DiversitySummary, FragmentationSummary
-from newstrail_analytics.segments.segments_summary import HistorySummary, SegmentsSummary
+from newstrail_analytics.segments.history_summary import HistorySummary
+from newstrail_analytics.segments.segments_summary import SegmentsSummary
 from newstrail_analytics.stories.stories_summary import StoriesSummary
 from newstrail_analytics.traffic.traffic_summary import Quality, Readership, Traffic
 from newstrail_core.errors import UserError

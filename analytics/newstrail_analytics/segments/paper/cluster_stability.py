@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from newstrail_analytics.segments.agreement import agreement
-from newstrail_analytics.segments.behaviour_columns import UNKNOWN, plain_name
+from newstrail_analytics.segments.column_names import UNKNOWN, plain_name
 from newstrail_analytics.segments.paper.preparation import (
     category_codes,
     choose_paper_columns,

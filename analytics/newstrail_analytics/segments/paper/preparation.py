@@ -8,7 +8,8 @@ import pandas as pd
 from sklearn.preprocessing import PowerTransformer
 
 from newstrail_analytics.segments.agreement import agreement
-from newstrail_analytics.segments.behaviour_columns import UNKNOWN, Columns, choose_columns, plain_name
+from newstrail_analytics.segments.behaviour_columns import Columns, choose_columns
+from newstrail_analytics.segments.column_names import UNKNOWN, plain_name
 from newstrail_core.errors import UserError
 
 CORRELATION_CUTOFF = 0.75  # section 5.1

@@ -1,0 +1,65 @@
+"""The few plain ways to cut visits in two, and which of them are preferred."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from newstrail_analytics.segments.column_names import plain_name, weekend_positions
+from newstrail_analytics.segments.encoding import HOUR_EDGES, Indicators
+from newstrail_analytics.segments.segment_rules import Column
+
+# Every news site's habits differ by these, and they mean the same next month. A category's or a weekday's
+# links to other columns are mostly that week's news.
+_LASTING = re.compile(r"device(_(type|group|category))?|hour|(article_)?age(_\w+)?|posting_duration")
+_SECOND_CHOICE = 0.2
+"""Of a head start: what a column's other cuts lose against its first."""
+_TWINS = 0.8
+"""The correlation from which two numeric columns nearly repeat each other."""
+_MOST_VALUES = 6
+
+
+@dataclass(frozen=True)
+class Cut:
+    """One column's codes, parted in two."""
+
+    column: int
+    codes: np.ndarray
+    """True for those on the cut's own side."""
+    preference: float
+    """In head starts."""
+
+
+def plain_cuts(visits: Indicators) -> list[Cut]:
+    """A round threshold, one common value, the weekend, the daytime or the morning."""
+    twins = _later_twins(visits)
+    shares = np.split(visits.matrix.mean(0), visits.starts[1:])
+    cuts = []
+    for position, column in enumerate(visits.columns):
+        first = float(bool(_LASTING.fullmatch(plain_name(column.name))))
+        for rank, codes in enumerate([] if position in twins else _sides(column, shares[position])):
+            if column.unknown_counts or codes[:-1].any():
+                cuts.append(Cut(position, codes, first / 3 - _SECOND_CHOICE if rank else first))
+    return cuts
+
+
+def _sides(column: Column, shares: np.ndarray) -> list[np.ndarray]:
+    codes = np.arange(column.size)
+    if column.edges == HOUR_EDGES:
+        first_hours = codes * 3
+        return [(first_hours >= 9) & (first_hours < 18), first_hours < 12]
+    if column.edges is not None:
+        return [*(codes <= column.edges.index(edge) for edge in column.cuts), codes == codes[-1]]
+    if weekend := weekend_positions(column.values):
+        return [np.isin(codes, weekend)]
+    commonest = [code for code in np.argsort(-shares, kind="stable") if code != len(column.values)]
+    return [codes == code for code in commonest[:_MOST_VALUES]]
+
+
+def _later_twins(visits: Indicators) -> np.ndarray:
+    """Numeric columns that nearly repeat an earlier one. Cutting either would be a toss-up."""
+    numeric = np.flatnonzero([bool(column.edges) for column in visits.columns])
+    bins = pd.DataFrame(visits.codes[:, numeric])
+    known = bins.where(bins < [visits.columns[position].size - 1 for position in numeric])
+    return numeric[np.tril(known.corr().abs() > _TWINS, -1).any(1)]

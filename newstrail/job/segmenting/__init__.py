@@ -1,0 +1,1 @@
+"""How the segments stage defines, labels and describes segments in the period's database."""
