@@ -153,12 +153,9 @@ def _settled(fit: _Fit, slicing: Slicing, fewest_visits: int) -> _Fit | None:
         return None
     visits = Indicators([visits.columns[position] for position in linked], visits.codes[:, linked])
     weights = refine(visits, estimate(visits, membership), _SETTLING_STEPS)
-    sizes = _sizes(visits, weights)
+    sizes, stayed = _sizes(visits, weights), overlaps(slicing.labels, classify(visits, weights)).diagonal()
     # A slice that moved further than this is no longer what its rule says.
-    if (
-        sizes.min() < fewest_visits
-        or overlaps(slicing.labels, classify(visits, weights)).diagonal().min() <= 0.5
-    ):
+    if sizes.min() < fewest_visits or stayed.min() <= 0.5:
         return None
     order = np.argsort(-sizes, kind="stable")
     reliable, rules = [fit.reliability[label] for label in order], [fit.rules[label] for label in order]

@@ -115,13 +115,15 @@ def _value_phrase(trait: Trait, column: str, title: str) -> tuple[int, str]:
         part, *phrases = _PHRASES[column]
         words = phrases[trait.negated].format(values.lower() if part == _BY else values)
         return part, words.replace("from Direct", "coming directly").replace(
-            "subscribers readers", "subscribers"
+            "subscriber readers", "subscribers"
         )
     return _WITH, f"with {title} {'other than ' * trait.negated}{values}"
 
 
 def _values(trait: Trait) -> str:
     column = plain_name(trait.column)
+    if column == "reader_status":
+        return " or ".join(trait.values)
     # `browser_1` in the column `browser` needs no second "browser".
     return " or ".join(spelled(column, value.removeprefix(f"{trait.column}_")) for value in trait.values)
 

@@ -51,7 +51,7 @@ DAYTIME = Trait("hour", above=8, up_to=17)
         (
             [Trait("reader_status", ("subscriber",)), Trait("hour", up_to=11, negated=True)],
             "Visits by subscribers from 12:00 on",
-            "reader status is Subscribers, and time is from 12:00 on",
+            "reader status is subscriber, and time is from 12:00 on",
         ),
     ],
 )
