@@ -1,11 +1,9 @@
-"""Whether a year of stored data slows one month's work; with --huge, one very large month."""
+"""Whether a year of stored data slows one month's work."""
 
-import argparse
 import shutil
 import socket
 import subprocess
 import tempfile
-import threading
 import time
 import urllib.request
 from contextlib import suppress
@@ -49,41 +47,7 @@ def compare_with_a_year(folder: Path) -> None:
     print_table(("", "A month stored (s)", "A year stored (s)", "Ratio"), rows)
 
 
-def gigabytes(folder: Path) -> float:
-    total = 0
-    for file in folder.rglob("*"):
-        with suppress(FileNotFoundError):
-            total += file.stat().st_size
-    return total / 1e9
-
-
-def huge_month(data: Path, events: int) -> None:
-    rows = []
-    if not data.exists():
-        stored = prepare("fill_store", str(data), events, SIZES["usual"][1])
-        rows.append(("simulate and store", stored.seconds, round(stored.peak_mb), gigabytes(data), ""))
-    scratch, done = [0.0], threading.Event()
-
-    def watch_scratch() -> None:
-        while not done.wait(2):
-            with suppress(FileNotFoundError):
-                scratch.append(gigabytes(data / "scratch"))
-
-    threading.Thread(target=watch_scratch, daemon=True).start()
-    cost = analyze(data)
-    done.set()
-    rows.append(("analyze", cost.seconds, round(cost.peak_mb), gigabytes(data), max(scratch)))
-    print_table((f"{events:,} events", "Seconds", "Peak (MB)", "Stored (GB)", "Peak scratch (GB)"), rows)
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--huge", type=Path, metavar="DIR", help="a data folder, filled if it does not exist")
-    parser.add_argument("--events", type=int, default=100_000_000)
-    arguments = parser.parse_args()
-    if arguments.huge:
-        huge_month(arguments.huge, arguments.events)
-        return
     with tempfile.TemporaryDirectory() as folder:
         compare_with_a_year(Path(folder))
 

@@ -17,6 +17,7 @@ class Cost:
     seconds: float
     peak_mb: float
     output: str
+    cpu_seconds: float
 
 
 def measure(*command: object, env: dict[str, str] | None = None) -> Cost:
@@ -32,7 +33,7 @@ def measure(*command: object, env: dict[str, str] | None = None) -> Cost:
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, process.args)
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(time.perf_counter() - started, peak_bytes / 1e6, output)
+    return Cost(time.perf_counter() - started, peak_bytes / 1e6, output, usage.ru_utime + usage.ru_stime)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

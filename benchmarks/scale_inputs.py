@@ -1,5 +1,6 @@
 """Simulated inputs of a given size."""
 
+from itertools import islice
 from pathlib import Path
 
 import duckdb
@@ -43,6 +44,14 @@ def write_files(name: str, events: int, articles: int) -> None:
             FROM (SELECT id, variant, from_json(items, '["VARCHAR"]') AS ids FROM {sent} WHERE items NOTNULL)
         ) TO {literal(folder / "lists.csv")}
     """)
+
+
+def write_fortnight(name: str, events: int) -> None:
+    """The two weeks from 7 September, as a publisher's files."""
+    folder, simulation = Path(name), simulate(events * 30 // 14, 3000)
+    days = pa.concat_tables(as_sent(day) for day in islice(simulation.days(), 6, 20))
+    pq.write_table(days, folder / "events.parquet")
+    write_table(simulation.articles.drop_columns(TRUTH), folder / "articles.csv")
 
 
 def fill_store(

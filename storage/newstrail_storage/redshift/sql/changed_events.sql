@@ -3,7 +3,8 @@
 CREATE TEMP TABLE current_sources AS
 SELECT
     e.site, CAST(e."time" AS DATE) AS utc_day, COALESCE(s.time_zone, 'UTC') AS time_zone,
-    COUNT(*) AS events, CAST(SUM(e."key" % 1000000007) AS BIGINT) AS digest
+    COUNT(*) AS events,
+    CAST(SUM(e."key" % 1000000007 + CAST(EXTRACT(epoch FROM e.received_at) AS BIGINT)) AS BIGINT) AS digest
 FROM events AS e
 LEFT JOIN sites AS s ON s.site = e.site
 GROUP BY 1, 2, 3;
