@@ -11,6 +11,8 @@ from tests.wire import READER_AGENT
 LOOPBACK_ONLY = (
     "--host-resolver-rules=MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
 )
+# A closing page's requests bear the browser's own agent, and a headless one counts as a bot.
+FLAGS = (LOOPBACK_ONLY, f"--user-agent={READER_AGENT}")
 
 
 def chromium_path():
@@ -22,7 +24,7 @@ def chromium_path():
 def browser():
     executable = chromium_path()
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=executable, args=[LOOPBACK_ONLY])
+        chromium = playwright.chromium.launch(executable_path=executable, args=FLAGS)
         yield chromium
         chromium.close()
 
@@ -31,7 +33,7 @@ def browser():
 def page(browser):
     """A tab in a fresh profile. An uncaught error in any of the profile's pages fails the test."""
     errors = []
-    with browser.new_context(user_agent=READER_AGENT) as context:
+    with browser.new_context() as context:
         context.on("weberror", lambda error: errors.append(error.error))
         yield context.new_page()
     assert not errors

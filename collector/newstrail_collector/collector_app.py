@@ -1,7 +1,7 @@
 """The collector: the same app on one machine and on AWS, over a different stream."""
 
 import time
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
@@ -33,7 +33,7 @@ class CollectorApp(FastAPI):
 def create_app(
     stream: Stream,
     settings: Settings,
-    hosts: Iterable[str],
+    hosts: Collection[str],
     *,
     clock: Callable[[], float] = time.time,
     concurrent_writes: int = 1,
@@ -53,6 +53,8 @@ def create_app(
     app = CollectorApp(lifespan=draining, openapi_url=None)
     app.intake = Intake(Admission(settings, hosts), commits, settings.collector, clock)
     app.router.add_route(EVENTS_PATH, app.intake, methods=["POST"])  # type: ignore[arg-type]  # for the 405
-    app.add_api_route("/clicks.js", Tracker().serve, methods=["GET", "HEAD"])
+    app.add_api_route(
+        "/clicks.js", Tracker(settings.site(host).host for host in hosts).serve, methods=["GET", "HEAD"]
+    )
     app.add_api_route("/health", health, methods=["GET", "HEAD"])
     return app

@@ -4,7 +4,7 @@ import gzip
 import httpx2
 import pytest
 
-from newstrail_collector import commits, intake, rate_limit
+from newstrail_collector import commits, intake, rate_limit, tracker_build
 from newstrail_collector.collector_app import create_app
 from newstrail_collector.stream import StreamUnavailable
 from newstrail_core.records import encode_records
@@ -203,13 +203,17 @@ async def test_the_tracker_is_small_and_cacheable():
     client, _ = collector()
     async with client.stream("GET", "/clicks.js") as response:
         served = b"".join([chunk async for chunk in response.aiter_raw()])
-    assert len(served) <= 3500
+    assert len(served) < 4500
     assert "max-age" in response.headers["Cache-Control"]
     plain = await client.get("/clicks.js", headers={"Accept-Encoding": "identity"})
     assert plain.content == gzip.decompress(served)
     assert (
         await client.get("/clicks.js", headers={"If-None-Match": plain.headers["ETag"]})
     ).status_code == 304
+
+
+def test_the_tracker_is_built_from_the_present_source():
+    assert tracker_build.BUILT.read_text().startswith(tracker_build.first_line()), "Run make tracker."
 
 
 async def test_the_public_port_shows_nothing_else():

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.browser import LOOPBACK_ONLY, chromium_path
+from tests.browser import FLAGS, chromium_path
 
 # Runs `action` once the tracker has posted from this page.
 AFTER_VIEW = """<script>
@@ -23,8 +23,14 @@ def open_chromium(tmp_path):
     processes = []
 
     def start(url):
-        flags = ["--headless", "--no-sandbox", "--disable-popup-blocking", "--no-proxy-server", LOOPBACK_ONLY]
-        command = [chromium_path(), *flags, "--remote-debugging-port=0", f"--user-data-dir={tmp_path}", url]
+        flags = ["--headless", "--no-sandbox", "--disable-popup-blocking", "--no-proxy-server", *FLAGS]
+        command = [
+            chromium_path(),
+            *flags,
+            "--remote-debugging-port=0",
+            f"--user-data-dir={tmp_path}/profile",
+            url,
+        ]
         processes.append(subprocess.Popen(command, stderr=subprocess.DEVNULL, start_new_session=True))
 
     yield start

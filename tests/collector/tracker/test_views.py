@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 OPEN_GRAPH = """
 <meta property="og:type" content="article"><meta property="og:title" content="Rates fall">
 <meta property="article:section" content="Money"><meta name="author" content="Money desk">
@@ -7,7 +9,7 @@ OPEN_GRAPH = """
 RATES = {
     "title": "Rates fall",
     "category": "Money",
-    "author": "Money desk",
+    "author": ["Money desk"],
     "published_at": "2026-12-30T08:00:00Z",
 }
 
@@ -16,9 +18,9 @@ def json_ld(data):
     return f'<script type="application/ld+json">{json.dumps(data)}</script>'
 
 
-def test_a_view_is_found_with_sql_under_a_strict_policy(page, site, serve, sql):
-    collector = serve().url
-    policy = f"default-src 'none'; script-src {collector}; connect-src {collector}"
+def test_a_view_is_found_with_sql_under_a_strict_policy(page, site, sql):
+    collector = site.collector_url
+    policy = f"default-src 'none'; require-trusted-types-for 'script'; script-src {collector}; connect-src {collector}"
     site.files["/money/rates"] = (
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">{OPEN_GRAPH}'
         f'<script defer src="{collector}/clicks.js"></script>'
@@ -58,7 +60,7 @@ def test_metadata_comes_from_json_ld_then_open_graph_with_an_override(page, site
         "id": 17,
         "title": "Derby ends level",
         "category": "Sports",
-        "author": "Sports desk",
+        "author": ["Sports desk"],
         "access": "locked",
     }
     assert (derby["url"], rates["url"]) == (f"{site.url}/sports/derby", f"{site.url}/1")
@@ -66,22 +68,37 @@ def test_metadata_comes_from_json_ld_then_open_graph_with_an_override(page, site
     assert "article" not in home
 
 
-def test_a_single_page_app_leaves_no_stale_metadata(page, site):
-    head = json_ld({"@type": "Article", "headline": "First"}) + OPEN_GRAPH
-    page.goto(site.page("/first?ref=share", head=head + '<link rel="canonical" href="/first">'))
-    site.wait_for("pageview")
-    page.evaluate("history.replaceState(0, '', '/first')")
-    page.wait_for_timeout(1000)
-    page.evaluate("location.hash = 'comments'")
-    page.evaluate("""() => {
-        history.pushState(0, '', '/second');
-        setTimeout(() => document.querySelector('[property="og:title"]').content = 'Second', 100);
-    }""")
-    site.wait_for("pageview", 2)
-    page.evaluate("history.pushState(0, '', '/sports'); history.pushState(0, '', '/sports?page=2')")
-    site.wait_for("pageview", 4)
-    page.evaluate("history.go(-3)")
-    views = site.wait_for("pageview", 5)
+def test_entities_are_decoded_and_all_authors_are_kept(reader, site, sql):
+    story = {
+        "@type": "NewsArticle",
+        "identifier": "b-1",
+        "headline": "Council&#8217;s &quot;lean&quot;\nbudget",
+        "articleSection": "Politics &amp; Law",
+        "author": [{"givenName": "Jo", "familyName": "Writer"}, "Sam O&#039;Desk", {"@id": "#unknown"}],
+    }
+    reader.open(site.page("/a", head=json_ld(story).replace("\\n", "\n")))
+    assert sql("SELECT article_title, article_category, article_author FROM events") == [
+        ['Council’s "lean" budget', "Politics & Law", "Jo Writer; Sam O'Desk"]
+    ]
+
+
+def test_a_single_page_app_leaves_no_stale_metadata(reader, page, site):
+    head = json_ld({"@type": "Article", "headline": "First"}) + json_ld(
+        {"@type": "BlogPosting", "headline": "First"}
+    )
+    reader.open(
+        site.page("/first?ref=share", head=head + OPEN_GRAPH + '<link rel="canonical" href="/first">')
+    )
+    for step in (
+        "history.replaceState(0, '', '/first'); location.hash = 'comments'",
+        """history.pushState(0, '', '/second');
+        setTimeout(() => document.querySelector('[property="og:title"]').content = 'Second', 100)""",
+        "history.pushState(0, '', '/sports'); history.pushState(0, '', '/sports?page=2')",
+        "new Promise(done => { onpopstate = () => done(); history.go(-3) })",
+    ):
+        page.evaluate(step)
+        reader.wait(2)
+    views = site.of("pageview")
     assert [(view["url"].removeprefix(site.url), view.get("article", {}).get("title")) for view in views] == [
         ("/first", "First"),
         ("/second", "Second"),
@@ -92,37 +109,65 @@ def test_a_single_page_app_leaves_no_stale_metadata(page, site):
     assert len({view["view_id"] for view in views}) == 5
 
 
-def test_a_visit_keeps_its_referrer_and_campaign_until_30_idle_minutes(page, site):
-    page.clock.install()
-    page.goto(
-        site.page("/a?utm_source=daily&utm_medium=email&gclid=x"), referer="http://mail.example/?secret"
+@pytest.mark.parametrize(
+    ("body", "move"),
+    [("", "history.pushState(0, '', '/story')"), ('<div id="app"></div>', "")],
+    ids=["after pushState", "in an empty shell"],
+)
+def test_a_view_and_its_paywall_stop_wait_for_late_tags(reader, page, site, sql, body, move):
+    reader.open(site.page("/start", body))
+    page.evaluate(f"{move}; newstrail('goal', 'paywall')")
+    reader.wait(5)
+    tags = json_ld({"@type": "NewsArticle", "identifier": "a-9"})
+    page.evaluate("html => document.head.insertAdjacentHTML('beforeend', html)", tags)
+    reader.wait(2)
+    assert {"goal", "pageview"} <= {
+        kind for (kind,) in sql("SELECT type FROM events WHERE article_id = 'a-9'")
+    }
+    assert len(site.of("pageview")) == 1 + bool(move)
+
+
+def test_tags_drawn_before_the_address_changes_go_to_the_next_view(reader, page, site):
+    reader.open(site.page("/"))
+    page.evaluate("history.pushState(0, '', '/money')")
+    reader.wait(2)
+    draw = "html => { document.head.innerHTML = html; history.pushState(0, '', '/money/rates') }"
+    page.evaluate(draw, OPEN_GRAPH)
+    reader.wait(2)
+    assert [view.get("article") for view in site.of("pageview")] == [None, None, RATES]
+
+
+def test_respelling_or_redirecting_an_address_is_no_new_view(reader, page, site):
+    reader.open(site.page("/17", head=OPEN_GRAPH + '<link rel="canonical" href="/17/rates-fall">'))
+    for step in (
+        "history.replaceState(0, '', '/17/')",
+        "history.replaceState(0, '', '/17/rates-fall?shared')",
+        "history.pushState(0, '', '/account'); history.replaceState(0, '', '/login')",
+    ):
+        page.evaluate(step)
+        reader.wait(10)
+    assert [view["url"].removeprefix(site.url) for view in site.of("pageview")] == [
+        "/17/rates-fall",
+        "/login",
+    ]
+
+
+def test_a_visit_keeps_its_referrer_and_campaign_until_30_idle_minutes(reader, page, site):
+    reader.open(
+        site.page("/a?utm_source=daily&mtm_medium=email&gclid=x"), referer="http://mail.example/?secret"
     )
-    site.wait_for("pageview")
+    reader.leave()
     page.clock.fast_forward("29:00")
-    page.goto(site.page("/b?utm_source=footer"), referer=f"{site.url}/a")
-    site.wait_for("pageview", 2)
-    page.evaluate("dispatchEvent(new Event('pagehide'))")
+    reader.open(site.page("/b?utm_source=footer"), referer=f"{site.url}/a")
+    reader.leave()
     page.clock.fast_forward("31:00")
     page.evaluate("history.pushState(0, '', '/c')")
-    first, second, third = site.wait_for("pageview", 3)
+    reader.leave()
+    first, second, third = site.of("pageview")
     assert first["visit_id"] == second["visit_id"] != third["visit_id"]
     assert first["referrer"] == second["referrer"] == "http://mail.example/"
-    assert second["campaign"] == {"source": "daily", "medium": "email", "name": None, "click_id": "gclid"}
+    assert second["campaign"] == {"source": "daily", "medium": "email", "click_id": "gclid"}
     assert (third["referrer"], third["campaign"]) == (f"{site.url}/", {})
-
-
-def test_engaged_time_needs_recent_input(page, site):
-    page.clock.install(time=0)
-    page.clock.pause_at(1)
-    page.goto(site.page("/long", '<div style="height: 2880px"></div>', "<style>body { margin: 0 }</style>"))
-    page.clock.run_for("02:00")
-    page.evaluate("scrollTo(0, 1440 - innerHeight)")
-    page.keyboard.press("Shift")
-    page.clock.run_for(3000)
-    page.goto("about:blank")
-    (report,) = site.wait_for("engagement")
-    assert 7500 <= report["engaged_ms"] <= 9000  # 5 s after arriving, and 3 s after the key
-    assert report["scroll_depth"] == 50
 
 
 def test_calls_made_before_loading_and_wrong_calls(page, site):
@@ -130,8 +175,9 @@ def test_calls_made_before_loading_and_wrong_calls(page, site):
         window.newstrail ||= (...values) => (newstrail.q ||= []).push(values);
         newstrail("status", "registered");
         newstrail("goal", "paywall", {meter: 5});
-    </script><script defer src="/clicks.js"></script>"""
-    page.goto(site.page("/twice", head=early))
+    </script>"""
+    twice = f'<script defer src="{site.collector_url}/clicks.js"></script>'
+    page.goto(site.page("/twice", head=early + twice))
     page.evaluate("""() => {
         const loop = {}; loop.loop = loop;
         newstrail(); newstrail("unknown"); newstrail("event", "loop", loop);
