@@ -5,7 +5,7 @@ INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
 EXPORT_VENV = build/tools/export
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: demo test test-models lint bench constraints
+.PHONY: demo test test-models lint bench tracker constraints
 
 demo: $(VENV)/.base
 	$(BIN)/newstrail demo --data newstrail-demo
@@ -31,10 +31,13 @@ lint: $(VENV)/.dev
 # docs/benchmarks.md has the options for the longer runs.
 bench: $(VENV)/.dev $(EXPORT_VENV)/.done
 	$(BIN)/newstrail models
-	for name in collector log_import segments paper_method fragmentation scale growth; do \
+	for name in collector tracker_requests log_import segments paper_method fragmentation scale growth; do \
 		$(BIN)/python -m benchmarks.$$name || exit; \
 	done
 	$(BIN)/python -m benchmarks.stories --baseline-python $(EXPORT_VENV)/bin/python
+
+tracker: $(VENV)/.dev
+	$(BIN)/python -m newstrail_collector.tracker_build
 
 constraints: $(VENV)/.dev
 	$(BIN)/uv pip compile --quiet pyproject.toml --extra dev --extra aws \

@@ -27,7 +27,7 @@ LAMBDA_REQUIREMENTS = _COMMON
 COLLECTOR_REQUIREMENTS = (
     *_COMMON,
     *("fastapi", "httptools", "prometheus-client", "uvicorn", "uvloop"),
-    *("crawler-user-agents", "crawlerdetect", "maxminddb", "rjsmin", "ua-parser", "xxhash"),
+    *("crawler-user-agents", "crawlerdetect", "maxminddb", "ua-parser", "xxhash"),
 )
 _CORE = "core/newstrail_core"
 

@@ -7,11 +7,12 @@ import uuid
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import uvicorn
 from starlette.requests import Request
 from starlette.responses import Response
 
 from newstrail_collector.collector_app import create_app
-from newstrail_collector.server import LOOPBACK, http_server, listen
+from newstrail_collector.server import LOOPBACK, listen
 from newstrail_collector.spool_stream import SpoolStream
 from newstrail_collector.tracker import tracker_script
 from newstrail_core.settings import Settings
@@ -29,6 +30,7 @@ class NewsSite(ThreadingHTTPServer):
         self.files = {"/clicks.js": tracker_script([self.host])}
         self.requested, self.posts, self.events = [], [], []
         self.refusal = lambda body: None
+        self.cached_script = None  # stands in for the collector's own
         self.collector_port, self.collector = 0, None
 
     def origin(self, subdomain):
@@ -51,8 +53,8 @@ class NewsSite(ThreadingHTTPServer):
         self.app = create_app(SpoolStream(self.folder, Settings()), Settings(), [self.host])
         listener = listen(LOOPBACK, self.collector_port)
         self.collector_port = listener.getsockname()[1]
-        self.collector = http_server(self.watch)
-        self.collector.config.interface = "asgi3"
+        config = uvicorn.Config(self.watch, interface="asgi3", ws="none", log_config=None, access_log=False)
+        self.collector = uvicorn.Server(config)
         self.thread = threading.Thread(target=self.collector.run, args=([listener],))
         self.thread.start()
 
@@ -62,6 +64,8 @@ class NewsSite(ThreadingHTTPServer):
 
     async def watch(self, scope, receive, send):
         """Notes each post, and each event that was acknowledged for the first time."""
+        if scope.get("path") == "/clicks.js" and self.cached_script:
+            return await Response(self.cached_script, media_type="text/javascript")(scope, receive, send)
         if scope.get("method") != "POST":
             return await self.app(scope, receive, send)
         body = await Request(scope, receive).body()

@@ -14,7 +14,8 @@ CLICK = "addEventListener('click', event => event.preventDefault()); document.li
 def many(count):
     """Each of these events takes about 3.5 KB in UTF-8."""
     return f"""for (let number = 0; number < {count}; number++) {{
-        newstrail("event", `${{number}}`, Object.fromEntries([..."abcdefgh"].map(key => [key, "ğ".repeat(200)])));
+        const properties = Object.fromEntries([..."abcdefgh"].map(key => [key, "ğ".repeat(200)]));
+        newstrail("event", `${{number}}`, properties);
     }}"""
 
 
@@ -60,13 +61,8 @@ def test_an_outage_loses_nothing_and_resends_are_stored_once(tab, site, sql):
     tab.goto(site.page("/c"))
     site.wait_until(lambda: any(view["url"].endswith("/c") for view in site.of("pageview")))
     site.wait_for("goal"), site.wait_for("click")
-    assert sql(
-        "SELECT type, COUNT(*) FROM events WHERE type IN ('click', 'goal', 'impression') GROUP BY 1 ORDER BY 1"
-    ) == [
-        ["click", "1"],
-        ["goal", "1"],
-        ["impression", "1"],
-    ]
+    counts = dict(sql("SELECT type, COUNT(*) FROM events GROUP BY 1"))
+    assert [counts[kind] for kind in ("click", "goal", "impression")] == ["1", "1", "1"]
     assert sql("SELECT conversions FROM visits") == [["1"]]
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 PARAGRAPHS = f'<p style="height: 200px">{"The council met and agreed on the budget. " * 5}</p>' * 5
+TEXT = PARAGRAPHS * 3
 COMMENTS = f'<section id="comments">{f"<div>{PARAGRAPHS}</div>" * 6}</section>'
 AD = '<div class="ad" style="height: 400px"></div>'
 FOOTER = '<footer style="height: 2000px"><a href="/next">Next</a></footer>'
@@ -13,13 +14,13 @@ BY_VIEW = """SELECT MAX(article_title), MAX(scroll_depth), COUNT(*) FILTER (type
     FROM events GROUP BY view_id ORDER BY MIN(url)"""
 
 MARKUP = {
-    "article": f'<article id="text"><h1>Budget</h1>{PARAGRAPHS * 3}</article>{COMMENTS}',
+    "article": f'<article id="text"><h1>Budget</h1>{TEXT}</article>{COMMENTS}',
     "microdata": f'<h1>Budget</h1>{AD}<div id="text" itemprop="articleBody" style="height: 3000px"></div>',
-    "comments inside": f'<article><h1>Budget</h1>{AD}<div id="text">{PARAGRAPHS * 3}</div>{COMMENTS}</article>',
+    "comments inside": f'<article><h1>Budget</h1>{AD}<div id="text">{TEXT}</div>{COMMENTS}</article>',
     "cut by ads": f"""<main><header><h1>Budget</h1><p>{"A standfirst. " * 9}</p></header>
         <div id="text">{AD.join([f'<div class="x1">{PARAGRAPHS}</div>'] * 3)}</div>
         <aside>{PARAGRAPHS * 4}</aside></main>""",
-    "logo as h1": f'<h1>News</h1><div><h2>Other words</h2>{AD}<div id="text">{PARAGRAPHS * 3}</div></div>{COMMENTS}',
+    "logo as h1": f'<h1>News</h1><div><h2>Other</h2>{AD}<div id="text">{TEXT}</div></div>{COMMENTS}',
     "no paragraphs": '<article id="text" style="height: 3000px"><h2>Budget</h2></article>',
 }
 
@@ -48,7 +49,7 @@ def feed(tags):
         script = f'<script type="application/ld+json">{json.dumps(data)}</script>'
         heading = f"Other words {number}" if tags == "with urls" else data["headline"]
         tagged = script if tags != "first only" or number == 1 else ""
-        return f'<article>{tagged}<h1>{heading}</h1><div id="s{number}">{PARAGRAPHS * 3}</div></article>'
+        return f'<article>{tagged}<h1>{heading}</h1><div id="s{number}">{TEXT}</div></article>'
 
     return "".join(map(article, range(1, 5))) + FOOTER
 

@@ -20,7 +20,8 @@ def json_ld(data):
 
 def test_a_view_is_found_with_sql_under_a_strict_policy(page, site, sql):
     collector = site.collector_url
-    policy = f"default-src 'none'; require-trusted-types-for 'script'; script-src {collector}; connect-src {collector}"
+    policy = f"default-src 'none'; script-src {collector}; connect-src {collector}"
+    policy += "; require-trusted-types-for 'script'"
     site.files["/money/rates"] = (
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">{OPEN_GRAPH}'
         f'<script defer src="{collector}/clicks.js"></script>'
