@@ -1,8 +1,8 @@
 """How often the report's arrows appear with no true change, and how often they find a planted one.
 
-python -m benchmarks.arrows [--pairs 40] [--visits 40000 200000] [--seed 0]
+python -m benchmarks.arrows [--pairs 40] [--visits 40000] [--earlier 1] [--seed 0]
 
-Each period goes through the traffic stage, and each pair is compared with no earlier period to consult.
+Each period goes through the traffic stage. `--earlier` is how many periods before the last are analysed.
 """
 
 import argparse
@@ -72,14 +72,18 @@ def arrows(now: Analysis) -> Iterator[bool]:
     return (change.clear for change in found if change)
 
 
-def trial(kind: str, visits_per_month: int, pairs: int, seed: int) -> Outcomes:
+def trial(kind: str, visits_per_month: int, pairs: int, seed: int, earlier: int = 1) -> Outcomes:
     """Each pair is a different simulated site, seen once as it is and once with a share moved."""
     outcomes = Outcomes()
-    earlier = Period.parse("2026-W11" if kind == "week" else "2026-03")
-    later = earlier.next()
+    periods = [Period.parse("2026-W11" if kind == "week" else "2026-03")]
+    while len(periods) <= earlier:
+        periods.append(periods[-1].next())
+    later = periods.pop()
     for pair in range(pairs):
-        site = Simulation("2026-03", 2, visits_per_month, 600, seed=1000 * seed + pair)
-        before = analysis_of(site.visits(earlier), earlier)
+        site = Simulation("2026-03", later.last_day.month - 2, visits_per_month, 600, seed=1000 * seed + pair)
+        before = None
+        for period in periods:
+            before = analysis_of(site.visits(period), period, before)
         same = analysis_of(site.visits(later), later, before)
         outcomes.unchanged += arrows(same)
         outcomes.headlines.append(any(" from " in f.sentence for f in findings(same)[1:] if f.change))
@@ -94,14 +98,15 @@ def trial(kind: str, visits_per_month: int, pairs: int, seed: int) -> Outcomes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=40)
-    parser.add_argument("--visits", type=int, nargs="+", default=[40_000, 200_000], help="in a month")
+    parser.add_argument("--visits", type=int, nargs="+", default=[40_000], help="in a month")
     parser.add_argument("--kinds", nargs="+", default=["week", "month"])
+    parser.add_argument("--earlier", type=int, default=1)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     rows = []
     for kind in options.kinds:
         for visits in options.visits:
-            found = trial(kind, visits, options.pairs, options.seed)
+            found = trial(kind, visits, options.pairs, options.seed, options.earlier)
             shares = (f"{np.mean(each):.1%}" for each in (found.unchanged, found.headlines, found.planted))
             rows.append([kind, f"{visits:,}", len(found.unchanged), *shares])
     header = ["Period", "Visits a month", "Changes", "False arrows", "Pairs with a false headline"]

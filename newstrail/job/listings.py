@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,9 +19,12 @@ from newstrail_core.disclosure import ENOUGH_PEOPLE, ENOUGH_VISITORS, EVIDENCE, 
 from newstrail_core.notes import Note, StoredNote
 from newstrail_storage.duck import count, literal
 
-SAMPLE_LISTS = 200_000
+SAMPLE_LISTS = 100_000
 """Beyond this many lists of one kind, a sample of readers is scored. Its 95% margin is about 0.002."""
 MAX_WIDGETS = 20
+"""More than a site has places for. Beyond it, the names are likely to be ids."""
+READER = "hash(reader_id, CASE WHEN reader_id IS NULL THEN visit_id END)"
+"""A visit stands in for a reader who has no id."""
 NEEDS = (
     *("visits", "page_views", "actions", "articles", "article_aliases"),
     *("article_stories", "segment_labels", "segment_history"),
@@ -57,6 +61,7 @@ class Listings:
         items = run.db.sql(stage_sql("listed_items")).to_arrow_table()
         self._items = items["item"].combine_chunks()
         self._numbers, self.article_ids = pd.factorize(items["article_id"].to_pandas())
+        self._readers = run.db.sql("SELECT DISTINCT reader FROM sampled_lists ORDER BY 1").df()["reader"]
         rule = {"evidence": EVIDENCE, "enough_people": ENOUGH_PEOPLE, "enough_visitors": ENOUGH_VISITORS}
         self._nameable = set(run.db.sql(stage_sql("nameable_variants", **rule)).fetchall())
 
@@ -88,9 +93,11 @@ class Listings:
 
     def history(self) -> History:
         """What the widgets' readers opened in the period."""
-        views = self._run.db.sql(stage_sql("listed_readers_views", moment=self._moment())).to_arrow_table()
+        views = self._run.db.sql(
+            stage_sql("listed_readers_views", reader=READER, moment=self._moment())
+        ).to_arrow_table()
         articles = self._article_numbers(views["article_id"])
-        return History(views["reader"].to_numpy(), views["moment"].to_numpy(), articles)
+        return History(self._reader_numbers(views["reader"]), views["moment"].to_numpy(), articles)
 
     def _draw(self) -> None:
         run = self._run
@@ -101,7 +108,7 @@ class Listings:
                 WHERE segment_history.period = {literal(run.period.name)}"""
         rates = [pa.array(self._one_in, pa.string()), pa.array(self._one_in.values(), pa.uint64())]
         run.db.register("scored_widgets", pa.table(rates, names=["widget", "one_in"]))
-        query = stage_sql("sampled_lists", evidence=EVIDENCE, segments=segments)
+        query = stage_sql("sampled_lists", reader=READER, evidence=EVIDENCE, segments=segments)
         chosen = {"seed": run.seed, "one_in": self._reading_one_in}
         run.db.execute(f"CREATE TEMP TABLE sampled_lists AS {query}", chosen)
 
@@ -109,6 +116,7 @@ class Listings:
         query = stage_sql("widget_lists", moment=self._moment())
         rows = self._run.db.sql(query, params={"widget": widget}).to_arrow_table()
         about = rows.drop_columns("articles").to_pandas(strings_to_categorical=True)
+        about["reader"] = self._reader_numbers(rows["reader"])
         about["variant"] = self._pooled(widget, about["variant"])
         lengths = pc.list_value_length(rows["articles"]).to_numpy()
         drawn = Lists(self._article_numbers(pc.list_flatten(rows["articles"])), lengths, about)
@@ -133,6 +141,9 @@ class Listings:
             seconds = None if pd.isna(engaged) else round(float(engaged), 1)
             showings[str(variant)] = Showing(impressions, length, clicks / impressions, seconds)
         return showings
+
+    def _reader_numbers(self, readers: pa.ChunkedArray) -> Ints:
+        return np.searchsorted(self._readers, readers.to_numpy())
 
     def _article_numbers(self, items: pa.ChunkedArray) -> Ints:
         return self._numbers[pc.index_in(items, self._items).to_numpy()]

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from statistics import fmean
+from string import punctuation
 from typing import Any
 
 # Flesch's reading ease and its adaptations (Amstad, Kandel and Moles, Douma, Ateşman):
@@ -44,7 +45,7 @@ def reading_ease(text: str, language: str) -> float:
 
 def activation(text: str) -> float:
     """VADER's absolute sentiment, for English. By sentence: a whole article's is nearly always 1."""
-    scores = [abs(_vader().polarity_scores(sentence)["compound"]) for sentence in _sentences(text)]
+    scores = [_strength(sentence) for sentence in _sentences(text)]
     return fmean(scores) if scores else float("nan")
 
 
@@ -52,6 +53,15 @@ def could_be_english(texts: list[str]) -> bool:
     """Guards against a language that was never set: English prose is a fifth function words."""
     words = _WORD.findall(" ".join(text[:OPENING_CHARACTERS] for text in texts[:200]).lower())
     return sum(word in _ONLY_ENGLISH for word in words) >= 0.04 * len(words) or len(words) < 50
+
+
+def _strength(sentence: str) -> float:
+    """VADER is slow, and gives 0 to a sentence with no emoji and none of its words."""
+    vader, tokens = _vader(), sentence.lower().split()
+    words = [*tokens, *(token.strip(punctuation) for token in tokens)]
+    if vader.lexicon.keys().isdisjoint(words) and vader.emojis.keys().isdisjoint(sentence):
+        return 0
+    return float(abs(vader.polarity_scores(sentence)["compound"]))
 
 
 def _sentences(text: str) -> list[str]:

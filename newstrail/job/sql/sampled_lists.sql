@@ -1,5 +1,5 @@
 -- The lists of one reader in so many: each impression of the `scored_widgets`, and, with no widget,
--- the articles that each visit opened, in order. A visit stands in for a reader who has no id.
+-- the articles that each visit opened, in order.
 WITH shown AS (
     SELECT scored.widget, coalesce(variant, '') AS variant, visit_number, time, key,
         from_json(items, '["VARCHAR"]') AS articles
@@ -10,7 +10,7 @@ WITH shown AS (
 opened AS (
     SELECT visit_number, article_id, min(time) AS time
     FROM page_views
-    WHERE article_id IS NOT NULL AND hash(coalesce(reader_id, visit_id), $seed) % $one_in = 0
+    WHERE article_id IS NOT NULL AND hash(coalesce(reader_id, visit_id), $seed) % $one_in::UBIGINT = 0
     GROUP BY ALL
 ),
 lists AS (
@@ -22,9 +22,9 @@ lists AS (
     GROUP BY visit_number
 )
 SELECT
-    widget, variant, visit_id, visit_number, coalesce(time, started_at) AS time, key, articles,
+    widget, variant, visit_number, coalesce(time, started_at) AS time, key, articles,
     channel, engaged_seconds, {evidence}, coalesce(segment, 'UNK') AS segment,
-    dense_rank() OVER (ORDER BY coalesce('r' || reader_id, 'v' || visit_id)) - 1 AS reader
+    {reader} AS reader
 FROM lists
 JOIN visits USING (visit_number)
 LEFT JOIN ({segments}) USING (visit_id)

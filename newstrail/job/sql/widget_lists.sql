@@ -4,4 +4,4 @@ SELECT
     epoch_ms(time) // 60000 AS minute, {moment} AS moment
 FROM sampled_lists
 WHERE widget IS NOT DISTINCT FROM $widget
-ORDER BY time, key, visit_id
+ORDER BY time, key, visit_number
