@@ -21,6 +21,7 @@ FAST_FADING_SECONDS = 10
 AGENT_VISITS = 200  # an office whose browsers are all alike opens a link to all staff
 ADDRESS_VISITS = 1000  # a working day of a large office, or a carrier's gateway after a push alert
 SUDDEN_VISITS = 500  # even after a push alert, people take minutes to arrive
+CONVERTING_VISITS = 20  # these convert in their first request, like a thank-you page that keeps reloading
 SITE_SHARE = 0.02  # every limit grows by this share of the site's visits: large sites have large gateways
 
 COUNT_SLOTS = 1 << 18
@@ -48,6 +49,10 @@ class _FadingCounts:
         return count <= limit
 
 
+def _converts(record: Record) -> bool:
+    return record.type == "goal" and not (record.name or "").lower().startswith("paywall")
+
+
 class FloodGuard:
     """Processes that fork after making it go on sharing its counts."""
 
@@ -56,6 +61,7 @@ class FloodGuard:
         self._by_site = _FadingCounts(SLOW_FADING_SECONDS)
         self._by_address = _FadingCounts(SLOW_FADING_SECONDS)
         self._by_agent = _FadingCounts(SLOW_FADING_SECONDS)
+        self._converting = _FadingCounts(SLOW_FADING_SECONDS)
         self._sudden = _FadingCounts(FAST_FADING_SECONDS)
         # An admitted visit's hash, or the complement of a rejected one's.
         self._verdicts = memoryview(mmap.mmap(-1, 8 * VISIT_SLOTS)).cast("q")
@@ -72,7 +78,8 @@ class FloodGuard:
             elif verdict != visit:
                 begun.setdefault(site, {})[visit_id] = visit
         for site, visits in begun.items():
-            admitted = self._admits(site or "", address, agent, len(visits), now)
+            converting = len(visits.keys() & {record.visit_id for record in records if _converts(record)})
+            admitted = self._admits(site or "", address, agent, len(visits), converting, now)
             for visit_id, visit in visits.items():
                 self._verdicts[visit % VISIT_SLOTS] = visit if admitted else ~visit
                 if not admitted:
@@ -86,7 +93,9 @@ class FloodGuard:
             for record in records
         ]
 
-    def _admits(self, site: str, address: bytes, agent: bytes, visits: int, now: float) -> bool:
+    def _admits(
+        self, site: str, address: bytes, agent: bytes, visits: int, converting: int, now: float
+    ) -> bool:
         """A browser that passes its own limit uses up nothing more of its neighbours' limits."""
         site_key = xxh3_64_intdigest(site.encode(), self._seed)
         address_key = xxh3_64_intdigest(address, site_key)
@@ -96,6 +105,9 @@ class FloodGuard:
         # In a crowd, many phones give the same agent.
         neighbours = max(self._by_address.get(address_key, now) - self._by_agent.get(agent_key, now), 0)
         admitted = (
+            not converting
+            or self._converting.admits(agent_key, now, converting, CONVERTING_VISITS + neighbours + leeway)
+        ) and (
             self._by_agent.admits(agent_key, now, visits, AGENT_VISITS + neighbours + leeway)
             and self._by_address.admits(address_key, now, visits, ADDRESS_VISITS + leeway)
             and self._sudden.admits(address_key, now, visits, SUDDEN_VISITS + leeway)

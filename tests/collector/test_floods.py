@@ -18,8 +18,9 @@ class Traffic:
     def __init__(self):
         self.guard, self.random, self.begun = FloodGuard(), random.Random(1), 0
 
-    def post(self, visit_ids, address=b"one", agent=b"Chrome", at=0, site="news.example"):
-        records = [Record(key=0, origin="tracker", received_at=0, site=site, visit_id=v) for v in visit_ids]
+    def post(self, visit_ids, address=b"one", agent=b"Chrome", at=0, site="news.example", **fields):
+        fields |= {"key": 0, "origin": "tracker", "received_at": 0, "site": site}
+        records = [Record(visit_id=visit_id, **fields) for visit_id in visit_ids]
         return [record.reason for record in self.guard.screen(records, address, agent, NOW + at)]
 
     def admitted(self, visits, seconds, agent=lambda: b"Chrome", address=lambda: b"one", start=0, **more):
@@ -56,6 +57,12 @@ def test_a_new_agent_for_each_visit_does_not_open_the_gate(traffic, seconds, mos
 def test_nothing_counts_of_a_flood_in_large_batches(traffic):
     for start in range(0, 10_000, 1000):
         assert set(traffic.post(map(str, range(start, start + 1000)))) == {"flood"}
+
+
+def test_a_thank_you_page_that_reloads_without_storage_is_soon_shut_out(traffic):
+    assert traffic.admitted(10_000, 14 * HOUR, type="goal", name="subscription") == 20
+    assert traffic.admitted(150, 60, address=lambda: b"office", type="goal", name="paywall") == 150
+    assert traffic.admitted(100, 60, traffic.anything, lambda: b"carrier", type="goal", name="join") == 100
 
 
 def test_offices_count_in_full_day_after_day(traffic):
