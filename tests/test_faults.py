@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -13,9 +14,9 @@ import httpx2
 import pytest
 
 from newstrail.serve import running_collector
-from newstrail_core.settings import Settings
+from newstrail_core.settings import Retention, Settings
 from newstrail_storage.store import open_store
-from tests.storage.records import SITE, balanced_ledger, event_ids, files_mentioning, rows
+from tests.storage.records import SITE, add, balanced_ledger, event_ids, files_mentioning, rows, view
 
 NOW = datetime.now(UTC)
 BROWSER = {"User-Agent": "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"}
@@ -112,7 +113,7 @@ def test_a_full_disk_is_named_and_loses_nothing(cli, tmp_path, small_disk):
     cli("import", "events", "a.jsonl", *data)
     room = os.statvfs(small_disk)
     (small_disk / "ballast").write_bytes(bytes(room.f_bavail * room.f_frsize))
-    for command in (["import", "events", "b.jsonl"], ["analyze", "2026-03"], ["erase", "--reader", "r"]):
+    for command in (["import", "events", "b.jsonl"], ["analyze", "2026-03"]):
         assert "disk is full" in cli(*command, *data, code=2).stderr
     store = open_store(small_disk / "data", Settings())
     assert event_ids(store) == sorted(first)
@@ -120,3 +121,28 @@ def test_a_full_disk_is_named_and_loses_nothing(cli, tmp_path, small_disk):
     cli("import", "events", "b.jsonl", *data)
     assert event_ids(store) == sorted(first + second)
     balanced_ledger(store)
+
+
+@pytest.mark.parametrize("removal", ["expire", "undo", "erase"])
+def test_data_can_be_removed_from_a_full_disk(tmp_path, small_disk, removal):
+    store = open_store(small_disk / "data", Settings(retention=Retention(days=30)), create=True)
+    days = [f"2026-03-{day:02}T12:00" for day in range(1, 13)]
+
+    def bulk(**fields):
+        return [
+            view(f"{at}{fields}", at, name=os.urandom(4000).hex(), **fields) for at in days for _ in range(20)
+        ]
+
+    add(store, *bulk())
+    unwanted, _ = add(store, *bulk(reader_id="r"))
+    room = os.statvfs(small_disk)
+    (small_disk / "ballast").write_bytes(bytes(room.f_bavail * room.f_frsize))
+    store = open_store(small_disk / "data", store.settings)
+    run = {
+        "expire": store.expire,
+        "undo": lambda: store.undo_import(unwanted),
+        "erase": lambda: store.erase("r"),
+    }
+    assert run[removal]().rows["events"] == (480 if removal == "expire" else 240)
+    assert shutil.disk_usage(small_disk).free > 500_000
+    assert balanced_ledger(store).stored == (0 if removal == "expire" else 240)

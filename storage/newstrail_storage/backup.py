@@ -16,6 +16,7 @@ from newstrail_core.errors import UserError
 from newstrail_storage.catalog import Catalog, read_catalog
 from newstrail_storage.catalog_mending import absent_articles, is_same_analysis, omitted_files
 from newstrail_storage.checking import damaged_erasures
+from newstrail_storage.days.day_index import DAYS
 from newstrail_storage.duck import connect, count
 from newstrail_storage.erased import erasure_names, read_erasure
 from newstrail_storage.files import make_private
@@ -81,6 +82,8 @@ def back_up(source: Folder, target: Folder) -> int:
         _mirror(state, target, stale)
         spare = [name for index in (state.manifest, state.catalog) for name in omitted(target, index)]
     discard(target, spare, wait=True)
+    # A query on the backup leaves modelled days in it, which may name a reader who has been erased since.
+    target.delete(target.names(DAYS))
     return len(stale) + len(state.segments)
 
 
@@ -127,8 +130,8 @@ def _lacking(state: _State, backup: Folder) -> list[str]:
     """What only the backup holds, in words."""
     backed_up, is_verified = salvage_index(backup, Catalog)
     found = [] if is_verified else omitted_files(backup, backed_up)
-    kept = {(file.size, file.checksum) for file in state.catalog.files()}
-    leaving = [file for file in (*backed_up.files(), *found) if (file.size, file.checksum) not in kept]
+    kept = {file.content for file in state.catalog.files()}
+    leaving = [file for file in (*backed_up.files(), *found) if file.content not in kept]
     good = set(leaving).difference(damaged_among(backup, leaving))
     articles = paths(backup, (file for file in good if file.name.startswith("articles/")))
     with connect(state.folder) as db:

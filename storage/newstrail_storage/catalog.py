@@ -20,8 +20,6 @@ from newstrail_storage.indexes import (
 from newstrail_storage.objects import ObjectStore
 from newstrail_storage.stored_files import StoredFile, discard
 
-from newstrail_storage.stored_files import checksum, intact, is_intact, store_file, unlisted, verified  # noqa: F401 isort: skip
-
 CATALOG = "catalog.json"
 
 

@@ -25,11 +25,9 @@ def rebuild(objects: ObjectStore, catalog: Catalog) -> None:
     """Makes an unverified catalog account for every file, and cleans the results of format 1."""
     found = omitted_files(objects, catalog)
     # A name in the catalog may be wrong where the file is right.
-    by_content = {(file.size, file.checksum): file for file in found}
+    by_content = {file.content: file for file in found}
     missing = set(damaged_among(objects, list(catalog.files())))
-    catalog.exchange(
-        lambda file: by_content.get((file.size, file.checksum), file) if file in missing else file
-    )
+    catalog.exchange(lambda file: by_content.get(file.content, file) if file in missing else file)
     found = [file for file in found if file not in set(catalog.files())]
     articles, totals, results = (_in(folder, found) for folder in ("articles", "totals", "results"))
     damaged = damaged_among(objects, articles)
@@ -62,18 +60,20 @@ def omitted_files(objects: ObjectStore, catalog: Catalog) -> list[StoredFile]:
 
 def take_in(objects: ObjectStore, catalog: Catalog, backup: ObjectStore, backed_up: Catalog) -> list[str]:
     """Adds and mends files from the backup. Returns its damaged files that were needed."""
-    unusable = set(damaged_among(backup, list(backed_up.files())))
+    unusable, had_articles = damaged_among(backup, list(backed_up.files())), bool(catalog.articles)
     backed_up.exchange(lambda file: None if file in unusable else file)
-    good = {(file.size, file.checksum): file for file in backed_up.files()}
+    good = {file.content: file for file in backed_up.files()}
     damaged = set(damaged_among(objects, list(catalog.files())))
 
     def mended(file: StoredFile) -> StoredFile:
-        twin = good.get((file.size, file.checksum)) if file in damaged else None
+        twin = good.get(file.content) if file in damaged else None
         return _copy(backup, twin, objects) if twin else file
 
+    # Articles may have been imported again since the damage, so theirs come back one by one.
+    catalog.articles = [file for file in catalog.articles if file not in damaged or file.content not in good]
     catalog.exchange(mended)
-    present = {(file.size, file.checksum) for file in catalog.files()}
-    absent = [file for file in backed_up.files() if (file.size, file.checksum) not in present]
+    present = {file.content for file in catalog.files()}
+    absent = [file for file in backed_up.files() if file.content not in present]
     catalog.kept_totals += [_copy(backup, file, objects) for file in _in("totals", absent)]
     if _add_absent_articles(backup, _in("articles", absent), objects, catalog):
         merge_stored_twins(objects, catalog)
@@ -81,7 +81,11 @@ def take_in(objects: ObjectStore, catalog: Catalog, backup: ObjectStore, backed_
     known = {entry.id for entry in catalog.imports}
     catalog.imports = [entry for entry in backed_up.imports if entry.id not in known] + catalog.imports
     catalog.time_zones = backed_up.time_zones | catalog.time_zones
-    return sorted(file.name for file in unusable if (file.size, file.checksum) not in present)
+    needed = [file for file in unusable if file.content not in present]
+    # Listed though they are missing, so that no answer lacks them in silence.
+    catalog.articles += [] if had_articles else _in("articles", needed)
+    catalog.kept_totals += _in("totals", needed)
+    return sorted(file.name for file in needed)
 
 
 def absent_articles(files: Sequence[Path], objects: ObjectStore, catalog: Catalog) -> str:
@@ -93,7 +97,7 @@ def absent_articles(files: Sequence[Path], objects: ObjectStore, catalog: Catalo
 
 def is_same_analysis(first: PublishedRun, second: PublishedRun) -> bool:
     """Their tables may differ by what was erased, expired or given up."""
-    return (first.summary.size, first.summary.checksum) == (second.summary.size, second.summary.checksum)
+    return first.summary.content == second.summary.content
 
 
 def _take_in_runs(

@@ -24,13 +24,23 @@ def make_folder(folder: Path) -> None:
     if not folder.is_dir():
         make_folder(folder.parent)
         folder.mkdir(OWNER_ONLY_FOLDER, exist_ok=True)
+        hand_over(folder, folder.parent)
         sync(folder.parent)
+
+
+def hand_over(path: Path, folder: Path) -> None:
+    """Gives what root makes to the folder's owner, who could not read it after a command run with `sudo`."""
+    if os.geteuid() == 0 and (owner := folder.stat()).st_uid:
+        with suppress(PermissionError):  # a network file system may not trust root
+            os.chown(path, owner.st_uid, owner.st_gid)
 
 
 def make_private(root: Path) -> None:
     """Makes a new data folder, or closes an empty one that was made for the purpose."""
-    make_folder(root)
+    make_folder(root.parent)
+    root.mkdir(OWNER_ONLY_FOLDER, exist_ok=True)
     if not any(root.iterdir()):
+        sync(root.parent)
         with suppress(PermissionError):  # a mounted volume may belong to someone else
             root.chmod(OWNER_ONLY_FOLDER)
 

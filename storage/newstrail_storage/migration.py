@@ -19,8 +19,8 @@ RECOVERED_IMPORT = "(recovered)"
 
 def migrate(objects: ObjectStore, warehouse: Warehouse) -> None:
     """Leaves verified indexes, and files without the personal data that format 1 let in."""
-    if isinstance(warehouse, LocalWarehouse):
-        warehouse.compact()
+    if not salvage_index(objects, Catalog)[0].generation:
+        warehouse.migrate()
     with objects.lock(WRITE_LOCK):
         catalog, is_verified = salvage_index(objects, Catalog)
         if is_verified and catalog.generation:

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
-from newstrail_storage.files import OWNER_ONLY, flocked, make_folder, sync
+from newstrail_storage.files import OWNER_ONLY, flocked, hand_over, make_folder, sync
 
 SCRATCH = "scratch"
 WORK_PREFIX = "newstrail-"
@@ -77,6 +77,7 @@ class Folder:
         target = self.path(name)
         make_folder(target.parent)
         file.chmod(OWNER_ONLY)
+        hand_over(file, self.root)
         sync(file)
         file.replace(target)
         sync(target.parent)
@@ -111,6 +112,7 @@ class Folder:
         make_folder(self.path(SCRATCH))
         with flocked(self.path(SCRATCH), fcntl.LOCK_SH):
             folder = Path(tempfile.mkdtemp(prefix=WORK_PREFIX, dir=self.path(SCRATCH)))
+            hand_over(folder, self.root)
             descriptor = os.open(folder, os.O_RDONLY)
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         try:
@@ -135,6 +137,7 @@ class Folder:
             lacking = size - (file.stat().st_size if file.exists() else 0)
             if lacking > 0 and shutil.disk_usage(self.root).free > 2 * size:
                 file.touch(OWNER_ONLY)
+                hand_over(file, self.root)
                 with file.open("ab") as stream:
                     stream.write(os.urandom(lacking))  # zeros take no room on a disk that compresses
 
@@ -146,4 +149,5 @@ class Folder:
         if not file.exists():
             make_folder(file.parent)
             file.touch(OWNER_ONLY)
+            hand_over(file, self.root)
         return file

@@ -12,6 +12,7 @@ from newstrail_core.notes import StoredNote
 from newstrail_core.periods import Period
 from newstrail_storage.catalog import PublishedRun
 from newstrail_storage.objects import ObjectStore
+from newstrail_storage.stored_files import verified
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,7 +62,7 @@ class Results:
     def table_path(self, name: str) -> Path | None:
         """The table as a Parquet file, unless it was not saved or has expired."""
         stored = self._run.tables.get(name)
-        return self._objects.path(stored.name) if stored else None
+        return verified(self._objects, [stored])[0] if stored else None
 
     def table(self, name: str) -> pd.DataFrame | None:
         import pandas as pd

@@ -23,6 +23,10 @@ def _schema(columns: Sequence[str]) -> pa.Schema:
 
 
 RECORD_SCHEMA = _schema(COLUMNS)
+JSON_RECORD_SCHEMA = pa.schema(
+    (field.name, pa.int64() if field.type == TIME else field.type) for field in RECORD_SCHEMA
+)
+"""As records travel: times are epoch milliseconds."""
 EVENT_SCHEMA = _schema(EVENT_COLUMNS)
 REJECT_SCHEMA = _schema(REJECT_COLUMNS)
 ARTICLE_SCHEMA = pa.schema(

@@ -21,7 +21,7 @@ from newstrail_storage.days.day_upkeep import follow_events, keep_expiring_total
 from newstrail_storage.days.local_days import LocalDays
 from newstrail_storage.erased import read_erased
 from newstrail_storage.files import make_private
-from newstrail_storage.indexes import COPIES, FORMAT
+from newstrail_storage.indexes import COPIES
 from newstrail_storage.local.local_warehouse import LocalWarehouse
 from newstrail_storage.local.manifest import MANIFEST
 from newstrail_storage.local.spool import SPOOL
@@ -32,7 +32,7 @@ from newstrail_storage.removals import Removals
 from newstrail_storage.restoring import Restored, restore
 from newstrail_storage.results import Results
 from newstrail_storage.stored_articles import ArticleCounts, upsert_articles
-from newstrail_storage.stored_files import intact, store_file, stored_names
+from newstrail_storage.stored_files import store_file, stored_names, verified
 from newstrail_storage.stored_imports import add_import
 from newstrail_storage.warehouse import Ledger, Removal
 
@@ -45,8 +45,7 @@ log = logging.getLogger(__name__)
 def open_store(location: str | Path, settings: Settings | None = None, *, create: bool = False) -> Store:
     """Also migrates an older format, and finishes any erasure or undo that was interrupted."""
     store = find_store(location, settings, create=create)
-    catalog = store.catalog()
-    if catalog.format < FORMAT or (create and not catalog.generation):
+    if not store.catalog().generation:  # new, or of format 1
         store.migrate()
     store.finish_removals()
     return store
@@ -153,7 +152,8 @@ class Store:
         """Oldest period first. Read them inside `objects.reading()`."""
         found = []
         for sequence, run in enumerate(self.catalog().runs):
-            if site in (None, run.site) and intact(self.objects, [run.summary]):
+            if site in (None, run.site):
+                verified(self.objects, [run.summary])
                 found.append(Results(self.objects, run, sequence))
         return sorted(found, key=lambda results: (results.period, results.scope, results.site))
 

@@ -10,10 +10,11 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from newstrail_storage.article_twins import Row, SiteArticles
-from newstrail_storage.catalog import Catalog, StoredFile, intact, store_file
+from newstrail_storage.catalog import Catalog
 from newstrail_storage.duck import connect, count, select_files, write_parquet
 from newstrail_storage.objects import ObjectStore
 from newstrail_storage.schemas import ARTICLE_SCHEMA, conform
+from newstrail_storage.stored_files import StoredFile, intact, store_file
 
 FULL_BYTES = 16 << 20
 """Smaller files are merged with the next change."""
@@ -61,7 +62,7 @@ def _stored_articles(
     objects: ObjectStore, catalog: Catalog
 ) -> Iterator[tuple[DuckDBPyConnection, list[StoredFile]]]:
     """A database with the view `stored`, and the files behind it."""
-    files = intact(objects, catalog.articles, thorough=True)
+    files = intact(objects, catalog.articles)
     with connect(objects) as db:
         db.execute(f"CREATE VIEW stored AS FROM {_rows_of(objects, files)}")
         yield db, files

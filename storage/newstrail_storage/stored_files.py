@@ -38,6 +38,11 @@ class StoredFile(Struct, frozen=True):
     checksum: int
 
     @property
+    def content(self) -> tuple[int, int]:
+        """The same for a copy under another name."""
+        return self.size, self.checksum
+
+    @property
     def is_format_1(self) -> bool:
         return checksum_in(self.name) is None
 
@@ -117,7 +122,7 @@ def verified(objects: ObjectStore, files: Sequence[StoredFile]) -> list[Path]:
     return paths(objects, files)
 
 
-def intact(objects: ObjectStore, files: Sequence[F], *, thorough: bool = True) -> list[F]:
+def intact(objects: ObjectStore, files: Sequence[F]) -> list[F]:
     """For work that must go on beside damage: the files that can be read. A warning names the others."""
     damaged = set(damaged_among(objects, files))
     for stored in damaged:

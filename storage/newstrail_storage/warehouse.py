@@ -115,6 +115,9 @@ class Warehouse(Protocol):
     def refresh(self, catalog: Catalog) -> None:
         """Makes the catalog's articles and results visible to queries."""
 
+    def migrate(self) -> None:
+        """Brings the events that format 1 stored to the current format."""
+
     def catch_up(self) -> None:
         """Moves the events that are waiting to their lasting place."""
 

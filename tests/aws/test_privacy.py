@@ -2,12 +2,15 @@
 
 from datetime import date
 
+from msgspec.structs import replace
+
 from newstrail_core.deployment import ARCHIVE
 from newstrail_core.packing import unpack
 from newstrail_storage.s3 import client
+from newstrail_storage.store import open_store
 from tests.aws.processes import eventually
 from tests.aws.traffic import archive, archived, arrives_once, load_until, packed, records, stored
-from tests.storage.records import add, balanced_ledger, publish_labels, rows
+from tests.storage.records import add, balanced_ledger, publish_labels, records_table, rows
 
 
 def visits_in_any_version(aws):
@@ -71,6 +74,52 @@ def test_an_import_counts_once_and_can_be_undone(store):
     assert store.undo_import(import_id).rows == {"events": 3, "rejects": 0}
     assert not stored(store, batch)
     assert balanced_ledger(store).undone == 3
+
+
+def test_an_undo_leaves_what_another_import_brought_and_a_replacement_corrects_it(store):
+    batch = records(4)
+    first, _ = add(store, *batch[:3])
+    second, _ = add(store, *batch[1:])
+    assert store.undo_import(first).rows["events"] == 1
+    assert stored(store, batch, "import_id") == [(second,)] * 3
+    shifted = [replace(record, time=record.time + 3_600_000) for record in batch[1:]]
+    store.add_import(["test"], [records_table(shifted)], replaces=[second])
+    assert stored(store, batch, 'EXTRACT(hour FROM "time")') == [(13,)] * 3
+    balanced_ledger(store)
+
+
+def test_an_erasure_leaves_the_other_reader_of_a_visit_and_takes_later_first_views(aws, store):
+    turns = [None, "first-at-desk", None, "second-at-desk"]
+    shared = [
+        records(1, visit_id="shared", reader_id=reader, at=f"2026-03-10T12:0{minute}")[0]
+        for minute, reader in enumerate(turns)
+    ]
+    archive(aws, shared)
+    store.erase("first-at-desk")
+    assert stored(store, shared) == sorted((record.event_id,) for record in shared[2:])
+    assert [record for record in archived(aws) if record.visit_id == "shared"] == shared[2:]
+
+    first_view = records(1, visit_id="back-again")
+    archive(aws, first_view)
+    arrives_once(aws, store, first_view)
+    archive(aws, records(1, visit_id="back-again", reader_id="first-at-desk"))
+    assert "errorMessage" not in aws.load()
+    assert not stored(open_store(aws.data), first_view)
+    assert "back-again" not in visits_in_any_version(aws)
+    balanced_ledger(store)
+
+
+def test_the_migration_cleans_the_warehouse_and_the_archive(aws, store):
+    batch = records(1, url="https://faults.example/unsubscribe/ada@mail.example") + records(1)
+    archive(aws, batch)
+    arrives_once(aws, store, batch)
+    store.objects.delete(store.objects.names("indexes"))
+    store.objects.write("catalog.json", b'{"format": 1}')
+    migrated = open_store(aws.data)
+    assert len(urls := stored(migrated, batch, "url")) == 2
+    assert "ada@" not in str(urls) + str(archived(aws))
+    assert batch[1] in archived(aws)
+    balanced_ledger(migrated)
 
 
 def test_a_damaged_archive_file_is_named_and_does_not_stop_an_erasure(aws, store, caplog):

@@ -86,6 +86,11 @@ def balanced_ledger(store):
     return ledger
 
 
+def bytes_in(folder):
+    files = (file for file in folder.root.rglob("*") if file.is_file() and file.parent.name != "locks")
+    return {file: file.read_bytes() for file in files}
+
+
 def flip_bit(file, position=30):
     content = bytearray(file.read_bytes())
     content[position] ^= 1

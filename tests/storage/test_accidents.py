@@ -25,7 +25,17 @@ from newstrail_storage.local.spool import list_segments, read_segment
 from newstrail_storage.objects import Folder
 from newstrail_storage.store import Store, find_store, open_store
 from newstrail_storage.stored_files import stored_names, verified
-from tests.storage.records import SITE, files_mentioning, flip_bit, records_table, restore, rows, spool, view
+from tests.storage.records import (
+    SITE,
+    bytes_in,
+    files_mentioning,
+    flip_bit,
+    records_table,
+    restore,
+    rows,
+    spool,
+    view,
+)
 
 FIRST_SEED = int(os.environ.get("NEWSTRAIL_FIRST_SEED", 0))
 SEQUENCES = int(os.environ.get("NEWSTRAIL_SEQUENCES", 8))
@@ -198,9 +208,9 @@ class World:
         self.store = open_store(self.data.root, Settings(), create=True)
 
     def check(self):
-        before = self.bytes_in(self.data)
+        before = bytes_in(self.data)
         damaged = find_store(self.data.root, Settings()).check(repair=False)
-        assert self.bytes_in(self.data) == before
+        assert bytes_in(self.data) == before
         assert self.model.may_be_damaged or all(name.endswith(".json") for name in damaged)
 
     def repair(self):
@@ -212,12 +222,12 @@ class World:
     def backup(self):
         model, earlier = self.model, self.backed_up or Model(lineage=set())
         lacking = model.allows(earlier.held) - model.held
-        before = self.bytes_in(self.copy)
+        before = bytes_in(self.copy)
         try:
             back_up(self.data, self.copy)
         except UserError:
             assert lacking or model.may_be_damaged or not earlier.lineage <= model.lineage
-            assert self.bytes_in(self.copy) == before
+            assert bytes_in(self.copy) == before
             return
         assert earlier.lineage <= model.lineage
         assert all(model.has_expired and key in OLD_KEYS for key, _ in lacking)
@@ -232,9 +242,9 @@ class World:
 
     def restore(self):
         if backed_up := self.backed_up:
-            before, model = self.bytes_in(self.copy), self.model
+            before, model = bytes_in(self.copy), self.model
             restored = restore(self.copy, self.data)
-            assert self.bytes_in(self.copy) == before
+            assert bytes_in(self.copy) == before
             assert backed_up.may_be_damaged or not restored.unusable
             model.held |= backed_up.held
             model.erased |= backed_up.erased
@@ -242,10 +252,6 @@ class World:
             model.lineage |= backed_up.lineage
             model.has_expired = False
             model.may_be_damaged = bool(restored.still_damaged)
-
-    def bytes_in(self, folder):
-        files = (file for file in folder.root.rglob("*") if file.is_file() and file.parent.name != "locks")
-        return {file: file.read_bytes() for file in files}
 
     def stored_ids(self):
         with self.store.warehouse.extract(OLD - timedelta(1), NOW) as extract:

@@ -21,6 +21,7 @@ OPERATIONS = {
     "publish": lambda store: publish_labels(store, "2026-03", ["v1"]),
     "erase": lambda store: store.erase("r"),
     "expire": lambda store: store.expire(),
+    "undo": lambda store: [store.undo_import(entry.id) for entry in store.catalog().imports],
 }
 
 
@@ -42,6 +43,7 @@ def run_until_step(operation, folder, fatal_step):
 def contents(folder):
     store = open_store(folder, SETTINGS)
     balanced_ledger(store)
+    assert store.check(repair=False) == []
     queries = ("event_id FROM events", "article_id FROM imported_articles", "visit_id FROM segment_labels")
     return [sorted(rows(store, f"SELECT {query}")) for query in queries]
 

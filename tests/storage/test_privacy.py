@@ -1,11 +1,16 @@
 import shutil
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from newstrail_core.errors import UserError
+from newstrail_core.records import encode_records
 from newstrail_core.settings import Retention, Settings
 from newstrail_storage.backup import back_up
+from newstrail_storage.local.spool import SpoolWriter
 from newstrail_storage.objects import Folder
 from newstrail_storage.store import open_store
 from tests.storage.records import (
@@ -13,6 +18,7 @@ from tests.storage.records import (
     balanced_ledger,
     event_ids,
     files_mentioning,
+    flip_bit,
     ids_of,
     publish_labels,
     restore,
@@ -94,3 +100,73 @@ def test_a_backup_never_overwrites_another_folder(store, tmp_path):
     (tmp_path / "other" / "catalog.json").write_text("{}")
     with pytest.raises(UserError, match="new or empty"):
         back_up(store.objects, Folder(tmp_path / "other"))
+
+
+def test_the_other_reader_of_a_shared_visit_keeps_everything(store):
+    turns = [None, "first", None, "second", None]
+    shared = [view("shared", f"2026-03-10T12:0{n}", reader_id=reader) for n, reader in enumerate(turns)]
+    add(store, *shared)
+    assert store.erase("first").rows["events"] == 2
+    add(store, *shared)
+    assert event_ids(store) == ids_of(*shared[2:])
+    assert store.erase("second").rows["events"] == 3
+
+
+def test_a_visit_id_that_many_readers_share_takes_only_the_one(store):
+    def sessions():
+        return [view(str(session), reader_id=f"r{user}") for user in range(50) for session in (1, 2, 3)]
+
+    add(store, *sessions())
+    assert store.erase("r7").rows["events"] == 3
+    assert add(store, *sessions())[1].stored == 147
+
+
+def test_a_later_visit_loses_its_first_view_too(store):
+    store.erase("secret-reader")
+    for reader in (None, "secret-reader", None):
+        spool(store, view("secret-later", reader_id=reader))
+        store.warehouse.compact()
+    assert not files_mentioning(store.objects.root, "secret")
+    assert balanced_ledger(store).erased == 3
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_file_that_was_damaged_during_the_erasure_brings_nobody_back(store, secret, tmp_path, by_hand):
+    back_up(store.objects, backup := Folder(tmp_path / "backup"))
+    [name] = store.objects.names("events")
+    flip_bit(store.objects.path(name))
+    assert store.erase("secret-reader").unsearched == [name]
+    if by_hand:
+        shutil.copyfile(backup.path(name), store.objects.path(name))
+    else:
+        restore(backup, store.objects)
+    assert event_ids(open_store(store.objects.root)) == ["kept"]
+    assert not files_mentioning(store.objects.root, "secret")
+
+
+def test_a_backup_forgets_the_reader_in_its_scratch_files_and_modelled_days(store, secret, tmp_path):
+    back_up(store.objects, backup := Folder(tmp_path / "backup"))
+    rows(open_store(backup.root), "FROM visits")
+    backup.write("scratch/newstrail-killed/copy", b"secret-reader")
+    store.erase("secret-reader")
+    back_up(store.objects, backup)
+    assert not files_mentioning(backup.root, "secret")
+
+
+def test_an_erasure_beside_a_collector_counts_what_it_removed(store):
+    writer, done = SpoolWriter(store.objects.root), threading.Event()
+    writer.append(encode_records([view("visit"), view("visit", reader_id="reader")]))
+
+    def collect_and_compact():
+        time.sleep(0.3)
+        writer.close()
+        while not done.wait(0.01):
+            open_store(store.objects.root).warehouse.compact()
+
+    with ThreadPoolExecutor() as pool:
+        collector = pool.submit(collect_and_compact)
+        try:
+            assert store.erase("reader").rows["events"] == 2
+        finally:
+            done.set()
+    collector.result()

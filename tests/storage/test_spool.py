@@ -1,3 +1,4 @@
+import itertools
 import os
 import tempfile
 from pathlib import Path
@@ -6,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from newstrail_storage.local.spool import SpoolWriter, is_sealed, list_segments, read_segment
+from newstrail_storage.local.spool import SpoolWriter, is_sealed, list_segments, parse_segment, read_segment
 
 LINES = [b'{"a":1}\n', b'{"b":2}\n{"c":3}\n', b'{"d":4}\n']
 
@@ -47,6 +48,15 @@ def test_a_damaged_frame_is_named_and_costs_only_itself(tmp_path):
     segment.write_bytes(segment.read_bytes().replace(b'"b":2', b'"b":7'))
     assert read_segment(segment).lines == LINES[0] + LINES[2]
     assert read_segment(segment).lost == 2
+
+
+def test_no_changed_byte_loses_a_record_in_silence(tmp_path):
+    segment, _ = written_segment(tmp_path)
+    content = segment.read_bytes()
+    for position, mask in itertools.product(range(len(content)), (1, 8, 64)):
+        changed = content[:position] + bytes([content[position] ^ mask]) + content[position + 1 :]
+        found = parse_segment("", changed)
+        assert found.lines == b"".join(LINES) or found.lost
 
 
 def test_failed_writes_leave_no_files_and_keep_what_was_acknowledged(tmp_path, monkeypatch):

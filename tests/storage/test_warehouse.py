@@ -100,14 +100,6 @@ def test_a_damaged_file_is_named_and_the_rest_goes_on(store, caplog, damage):
     assert balanced_ledger(store).lost == 1
 
 
-def test_a_missing_manifest_never_makes_the_files_look_like_garbage(store):
-    add(store, view())
-    store.objects.delete(["manifest.json", *store.objects.names("indexes")])
-    with pytest.raises(UserError, match=r"manifest\.json is damaged or missing"):
-        store.warehouse.compact()
-    assert len(store.objects.names("events")) == 1
-
-
 def test_other_files_in_the_data_folder_are_left_alone(store):
     theirs = ["articles/march.csv", "events/export.parquet", "results/notes.txt", "scratch/draft/a.txt"]
     for name in theirs:

@@ -38,7 +38,7 @@ class SiteDays(Struct):
 
     time_zone: str
     removed: int = 0
-    """The ledger's count of events that were removed, for any reason."""
+    """The manifest's `last_removal`."""
     sources: dict[str, Source] = {}
     blocks: list[Block] = []
 

@@ -56,6 +56,11 @@ class LocalWarehouse:
             if change.merge_small_parts():
                 change.commit()
 
+    def migrate(self) -> None:
+        with self._changing() as change:
+            if any(not path.name.endswith(spool.SUFFIX) for path in spool.list_segments(self._folder.root)):
+                change.consume_spool()
+
     def catch_up(self) -> None:
         if segments := spool.list_segments(self._folder.root):
             _wait_until_sealed(segments)

@@ -13,8 +13,6 @@ import msgspec
 from newstrail_storage.indexes import Index, read_index
 from newstrail_storage.objects import ObjectStore
 from newstrail_storage.stored_files import StoredFile, store_file
-
-from newstrail_storage.stored_files import paths  # noqa: F401 isort: skip
 from newstrail_storage.warehouse import Ledger
 
 MANIFEST = "manifest.json"

@@ -75,9 +75,14 @@ def take_in(change: Change, backup: Folder) -> tuple[Ledger, list[str]]:
     rest = [part for part in damaged if part.name not in mended]
     _deduct(manifest, rest, _rows_by_partition(manifest.parts) - rows_before)
     added.add(change.promote_spares())
+    _list_as_missing(
+        manifest, unusable, _rows_by_partition(backed_up.parts) - rows_before - _rows_by_partition(usable)
+    )
     for segment in segments:
-        if not segment.lost:
+        if added.kept >= manifest.damaged_segments.get(segment.name, 0) and not segment.lost:
             manifest.damaged_segments.pop(segment.name, None)
+        elif added.kept and segment.name not in manifest.damaged_segments:
+            manifest.note_loss(segment.name, segment.lost)
     _balance(manifest.ledger, added, backed_up.ledger)
     change.merge_small_parts()
     change.commit()
@@ -87,6 +92,7 @@ def take_in(change: Change, backup: Folder) -> tuple[Ledger, list[str]]:
 
 def give_up(change: Change) -> None:
     """Drops the damaged parts, counts their rows as lost unless spares step in, and commits."""
+    change.consume_spool()
     manifest = change.manifest
     damaged, days = damaged_among(change.folder, manifest.parts), manifest.events_by_day()
     manifest.remove(damaged)
@@ -143,6 +149,15 @@ def _deduct(manifest: Manifest, damaged: Sequence[Part], regained: Counter[Parti
         if rows := min(part.rows, regained[part.partition]):
             regained[part.partition] -= rows
             manifest.remove([part], [replace(part, rows=part.rows - rows)] if rows < part.rows else [])
+
+
+def _list_as_missing(manifest: Manifest, unusable: Sequence[Part], short: Counter[Partition]) -> None:
+    """Where a backup's damage leaves a partition short, no answer may lack those rows in silence."""
+    listed = {part.name for part in manifest.parts}
+    for part in unusable:
+        if part.name not in listed and (rows := min(part.rows, short[part.partition])):
+            short[part.partition] -= rows
+            manifest.replace([], [replace(part, rows=rows, checksum=_UNREADABLE)])
 
 
 def _balance(ledger: Ledger, sifted: Ledger, backed_up: Ledger | None = None) -> None:

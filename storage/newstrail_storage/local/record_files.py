@@ -12,13 +12,12 @@ import pyarrow as pa
 import pyarrow.json
 import pyarrow.parquet as pq
 
-from newstrail_core.records import TIME_COLUMNS
 from newstrail_storage.local.manifest import Part, Partition, store_part
 from newstrail_storage.local.sifting import is_tracked, sites_in
 from newstrail_storage.local.spool import Segment
 from newstrail_storage.objects import ObjectStore
 from newstrail_storage.record_cleaning import from_format_1
-from newstrail_storage.schemas import RECORD_SCHEMA, conform
+from newstrail_storage.schemas import JSON_RECORD_SCHEMA, RECORD_SCHEMA, conform
 
 CHUNK_ROWS = 190_000
 """Sifted at a time, which bounds the memory of a load."""
@@ -27,15 +26,14 @@ DICTIONARY_ROWS = 10_000
 WRITERS = 8
 """More than cores, since each waits for the disk to sync."""
 
-_SPOOL_SCHEMA = pa.schema(
-    (field.name, pa.int64() if field.name in TIME_COLUMNS else field.type) for field in RECORD_SCHEMA
-)
 _UNIQUE_COLUMNS = {"key", "event_id", "time"}
 
 
 def segment_records(segments: Iterable[Segment]) -> Iterator[pa.Table]:
     """The records in the segments' whole frames."""
-    options = pyarrow.json.ParseOptions(explicit_schema=_SPOOL_SCHEMA, unexpected_field_behavior="ignore")
+    options = pyarrow.json.ParseOptions(
+        explicit_schema=JSON_RECORD_SCHEMA, unexpected_field_behavior="ignore"
+    )
     blocks = pyarrow.json.ReadOptions(block_size=8 << 20)
     for segment in segments:
         if segment.lines:

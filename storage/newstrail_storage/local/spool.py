@@ -145,7 +145,7 @@ def parse_segment(name: str, content: bytes) -> Segment:
                 payloads.append(payload)  # only its length was damaged
             # A last frame that is cut short, or that a power cut left as zeros, was never acknowledged.
             elif following or not (is_cut_short or payload.endswith(bytes(8))):
-                lost += max(payload.count(b"\n"), payload.count(b'{"key":'))
+                lost += max(1, payload.count(b"\n"), payload.count(b'{"key":'))
         start = end
     return Segment(name, b"".join(payloads), lost)
 

@@ -4,7 +4,7 @@ import gzip
 import io
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
@@ -17,13 +17,15 @@ from newstrail_storage.redshift.redshift_loading import loadable, pending_name
 from newstrail_storage.s3 import client
 
 CHUNK_BYTES = 4 << 20
+"""Decoded at a time, which bounds a function's memory."""
 READERS = 8
+"""Files read at a time; each mostly waits for S3."""
 
 log = logging.getLogger(__name__)
 
 
 class DamagedFile(Exception):
-    pass
+    """An archive file that cannot be unpacked."""
 
 
 def arrival_day(name: str) -> date:
@@ -38,13 +40,13 @@ def stage(platform: Platform, name: str) -> None:
         return
     content, records = io.BytesIO(), 0
     with gzip.open(content, "wb", compresslevel=1) as lines:
-        for chunk in _chunks(name, packed):
+        for chunk in chunks(name, packed):
             lines.write(loadable(chunk))
             records += len(chunk)
     if records:
         platform.transit.write(pending_name(name, records), content.getvalue())
-    if (erased := read_erased(platform.data)) and _erased_keys(name, packed, erased):
-        _rewrite(platform, name, erased)
+    if (erased := read_erased(platform.data)) and (keys := _erased_keys(name, packed, erased)):
+        _erase_from(platform, name, keys)
 
 
 def erase(platform: Platform, erased: Erased, *, dry_run: bool) -> int:
@@ -52,11 +54,13 @@ def erase(platform: Platform, erased: Erased, *, dry_run: bool) -> int:
 
     def scrub(name: str) -> int:
         try:
-            found = len(_erased_keys(name, platform.data.read(name) or b"", erased))
+            keys = _erased_keys(name, platform.data.read(name) or b"", erased)
         except DamagedFile:
             log.warning("%s is damaged and may still hold the reader: delete it.", platform.data.url(name))
             return 0
-        return _rewrite(platform, name, erased) if found and not dry_run else found
+        if keys and not dry_run:
+            _erase_from(platform, name, keys)
+        return len(keys)
 
     with ThreadPoolExecutor(READERS) as pool:
         names = (name for name in platform.data.names(ARCHIVE) if arrival_day(name) >= erased.since)
@@ -80,30 +84,29 @@ def _erased_keys(name: str, packed: bytes, erased: Erased) -> list[int]:
     """The file's records of erased readers, with theirs from before consent in visits that the list lacks."""
     rows = [
         Sighting(record.visit_id or "", record.reader_id, record.time or record.received_at, record.key)
-        for chunk in _chunks(name, packed)
+        for chunk in chunks(name, packed)
         for record in chunk
     ]
     erased = with_visits(erased, (row for row in rows if row.visit_id))
     return [row.key for row in rows if erased.covers(row.reader_id, row.visit_id, row.key)]
 
 
-def _rewrite(platform: Platform, name: str, erased: Erased) -> int:
+def _erase_from(platform: Platform, name: str, keys: Collection[int]) -> None:
+    erased = set(keys)
+    rewrite(platform, name, lambda chunk: [record for record in chunk if record.key not in erased])
+
+
+def rewrite(platform: Platform, name: str, change: Callable[[list[Record]], list[Record]]) -> None:
     """Reads the file again under a lock, so that two rewrites cannot undo each other."""
     with platform.data.lock(ARCHIVE), platform.exchange() as folder:
-        packed = platform.data.read(name) or b""
-        if not (found := _erased_keys(name, packed, erased)):
-            return 0
-        covered = set(found)
-        kept = (
-            encode_records(record for record in chunk if record.key not in covered)
-            for chunk in _chunks(name, packed)
-        )
+        if (packed := platform.data.read(name)) is None:
+            return
+        kept = (encode_records(change(chunk)) for chunk in chunks(name, packed))
         platform.transit.write(f"{folder}/kept", b"".join(map(gzip.compress, kept)))
         # The bucket announces puts but not copies, so the file is not loaded again.
         source = platform.transit.address(f"{folder}/kept")
         client("s3").copy_object(**platform.data.address(name), CopySource=source)
         _drop_old_versions(platform, name)
-    return len(found)
 
 
 def _drop_old_versions(platform: Platform, start: str) -> None:
@@ -112,7 +115,8 @@ def _drop_old_versions(platform: Platform, start: str) -> None:
     )
 
 
-def _chunks(name: str, packed: bytes) -> Iterator[list[Record]]:
+def chunks(name: str, packed: bytes) -> Iterator[list[Record]]:
+    """The records of an archive file."""
     try:
         with gzip.open(io.BytesIO(packed)) as lines:
             while chunk := lines.read(CHUNK_BYTES):

@@ -18,6 +18,7 @@ from newstrail_storage.redshift.arrow import PARQUET, read_in_parts, result_batc
 from newstrail_storage.redshift.data_api import literal
 from newstrail_storage.redshift.platform import Platform
 from newstrail_storage.redshift.publishing import mirror_catalog
+from newstrail_storage.redshift.redshift_cleaning import clean_format_1
 from newstrail_storage.redshift.redshift_loading import EVENTS_LOCK, LOCK_TABLES
 from newstrail_storage.redshift.redshift_removal import (
     copy_source,
@@ -87,6 +88,9 @@ class RedshiftWarehouse:
     def refresh(self, catalog: Catalog) -> None:
         """Mirrors the newest catalog, which may be later than the one given."""
         mirror_catalog(self._platform)
+
+    def migrate(self) -> None:
+        clean_format_1(self._platform)
 
     def catch_up(self) -> None:
         redshift_loading.load_pending(self._platform)

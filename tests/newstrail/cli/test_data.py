@@ -40,6 +40,7 @@ def test_sql_prints_csv_that_a_spreadsheet_will_not_run(cli):
         (["analyze", "March"], "2027-01"),
         (["analyze", "2026-03", "--channel", "fax"], "social"),
         (["expire"], "[retention]"),
+        (["export", "--site", "typo.example"], "one of news.example"),
         (["restore", "nowhere"], "no backup"),
     ],
 )
