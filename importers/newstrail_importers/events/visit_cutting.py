@@ -59,13 +59,14 @@ class Visits:
             context=pa.repeat(context, len(raw)),
         )
         self.rows += len(raw)
-        rows = self.db.from_arrow(batch)
-        for name, kind in zip(rows.columns, rows.types, strict=True):
+        self.db.register("batch", batch)
+        for name, kind, *_ in self.db.execute("DESCRIBE batch").fetchall():
             if name not in self._columns:
                 self.db.execute(f'ALTER TABLE staged ADD COLUMN "{name}" {kind}')
                 self._columns.add(name)
         hashes = f"md5_number_lower('{self._secret}' || address) AS address, hash(agent) AS agent"
-        rows.query("batch", f"INSERT INTO staged BY NAME SELECT * REPLACE ({hashes}) FROM batch")
+        self.db.execute(f"INSERT INTO staged BY NAME SELECT * REPLACE ({hashes}) FROM batch")
+        self.db.unregister("batch")
 
     def number_look_alikes(self, *, context: bool = False) -> None:
         """Gives different keys to the events that only their addresses tell apart."""

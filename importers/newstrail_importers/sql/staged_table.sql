@@ -1,4 +1,5 @@
 -- The events of one import before they have visits. Columns that only some files have are added later.
+SET checkpoint_threshold = '1GB';  -- compressing a table that is read once pays only when it is large
 CREATE TABLE staged (
     position BIGINT, file BIGINT, address UBIGINT, agent UBIGINT, robots BOOL,
     context BOOL,  -- stored already, and here only to show where its visit goes on

@@ -18,6 +18,8 @@ _EPOCH = r"^\d{9,19}(\.\d*)?$|^\d\.\d+[eE]\+?(0?9|1\d)$"
 _SERIAL = r"^[2-6]\d{4}([.,]\d+)?$"
 """A spreadsheet's count of days, from 1954 to 2091. No year and no epoch time has five digits."""
 _SERIAL_OF_1970 = 25_569
+_LOG_FORMAT = "%d/%b/%Y:%H:%M:%S %z"
+_PLAIN_LOG_STAMP = r"^\d\d/\w{3}/(19|20)\d\d:\d\d:\d\d:\d\d [+-]\d{4}$"
 _LOG_STAMP = (
     r"^\[?(?P<clock>\d\d?/[A-Za-z]{3}/(?:19|20)\d\d:\d\d:\d\d:\d\d)(?P<fraction>\.\d+)?"
     r" ?(?P<offset>[+-]\d{4})?\]?$"
@@ -48,7 +50,9 @@ def to_times(values: Values, name: str, zone: str = "UTC", order: DateOrder | No
             quick(values.drop_null()[:1])  # failing on a whole column is slow
             return quick(values)
     distinct = pc.unique(values).drop_null()
-    times = pc.coalesce(_from_log_stamps(distinct, zone), _from_counts(distinct, zone))
+    times = _from_log_stamps(distinct, zone)
+    if times.null_count:
+        times = pc.coalesce(times, _from_counts(distinct, zone))
     if times.null_count:
         worded = _from_words(_year_first(where(times.is_null(), distinct), name, order), zone)
         times = pc.coalesce(times, worded)
@@ -57,9 +61,13 @@ def to_times(values: Values, name: str, zone: str = "UTC", order: DateOrder | No
 
 def _from_log_stamps(values: pa.Array, zone: str) -> pa.Array:
     """As web servers write them: 31/Jan/2024:13:45:00 +0100, or with a fraction and no offset."""
+    if pc.match_substring_regex(values, _PLAIN_LOG_STAMP).true_count == len(
+        values
+    ):  # most logs; twice as fast
+        return pc.strptime(values, _LOG_FORMAT, "us", error_is_null=True).cast(TIME)
     clock, fraction, offset = map(blank_to_null, pc.extract_regex(values, _LOG_STAMP).flatten())
     stamps = pc.binary_join_element_wise(clock, offset.fill_null("+0000"), " ")
-    times = pc.strptime(stamps, "%d/%b/%Y:%H:%M:%S %z", "us", error_is_null=True).cast(TIME)
+    times = pc.strptime(stamps, _LOG_FORMAT, "us", error_is_null=True).cast(TIME)
     micros = pc.round(pc.multiply(fraction.cast(pa.float64()).fill_null(0), 1e6)).cast(pa.int64())
     times = pc.add(times, micros.cast(pa.duration("us")))
     return pc.if_else(offset.is_valid(), times, _from_local(times, zone))

@@ -7,6 +7,7 @@ values look like over many lines. Whatever does not look like one of them is lef
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,7 +28,7 @@ _SENDER = (
     rf"(?:(?P<host>{_HOST})(?::\d+)? +|\S+:\d+ +|[a-z_][\w-]* +)??"
     rf"(?:(?P<ip>{_ADDRESS})(?::\d+)?(?:[, \t]|$)|(?P<name>[\w.:-]+) \S+ \S+ $)"
 )
-_TIME = r"(?P<time>[^\]\[]{0,30}\d\d:\d\d:\d\d[^\]\[]{0,20}|\d{10}(?:\.\d+)?)\]"
+_TIME = r"(?P<time>[^\]\[]{0,30}\d\d:\d\d:\d\d[^\]\[]{0,20}|\d{10}(?:\.\d+)?)"
 _STATUS = r"^\s*(?P<request_id>(?:status=)?(?P<status>\d{3})(?:\s.*?)?)\s*$"
 _BARE_AGENT = r"(?P<user_agent>\S.*?)(?: +(?:-|[\d.,:]+|\w+=\S*))*\s*$"
 _AFTER_STATUS = r"^\s*\d{3} +\S+ +(?:(?:-|\w[\w-]*://\S*) +)?"
@@ -56,7 +57,7 @@ class _Candidate:
     template: str
     values: Sequence[str]
 
-    @property
+    @cached_property
     def given(self) -> list[str]:
         return [value for value in self.values if value not in ("", "-")]
 
@@ -65,7 +66,7 @@ class _Candidate:
         return self.template == _QUOTED
 
     def looks_like(self, field: str) -> bool:
-        return _mostly(_LOOKS[field].fullmatch(value) for value in self.given)
+        return _mostly(map(_LOOKS[field].fullmatch, self.given))
 
     def cut(self, field: str) -> Cut:
         return Cut(self.place, self.template.replace("{}", field))
@@ -91,6 +92,8 @@ def find_layout(sample: Sample) -> Layout | None:
     senders = [Cut(0, _SENDER, "before"), *(Cut(place, _SENDER) for place in range(request))]
     if not (sender := _first_fitting(sample, senders)):
         return None
+    if time.side == "within":  # reading the time checks it well enough
+        time = Cut.whole(time.place, "time", "within")
     needed = [Cut.whole(request, "request"), status, time, sender]
     return [*needed, *_further_cuts(sample, request, sender, status)]
 
@@ -104,8 +107,8 @@ def captured_cuts(sample: Sample, place: int) -> Layout:
 
 def _time_cuts(request: int) -> Iterator[Cut]:
     for place in range(0, request + 2, 2):
-        yield Cut(place, f"^{_TIME}", "after")
-        yield Cut(place, rf"\[{_TIME}")
+        yield Cut(place, f"^{_TIME}$", "within")
+        yield Cut(place, rf"\[{_TIME}\]")
     for place in range(request):
         yield Cut(place, rf"^{PREFIX}?(?:.*?[ =])??(?P<time>{_ISO_TIME})")
 
@@ -122,13 +125,16 @@ def _first_fitting(sample: Sample, cuts: Iterable[Cut]) -> Cut | None:
 
 
 def _matches(sample: Sample, cut: Cut) -> list[re.Match[str] | None]:
-    halves = {"before": 0, "after": 2}
-    texts = (text.rpartition("[")[halves[cut.side]] if cut.side else text for text in sample[cut.place])
-    return [re.search(cut.pattern, text) for text in texts]
+    texts = sample[cut.place]
+    if cut.side == "before":
+        texts = [text.rsplit("[", 1)[0] for text in texts]
+    elif cut.side == "within":
+        texts = [text.rpartition("[")[2].partition("]")[0] for text in texts]
+    return list(map(re.compile(cut.pattern).search, texts))
 
 
 def _mostly(outcomes: Iterable[object]) -> bool:
-    held = [bool(outcome) for outcome in outcomes]
+    held = list(map(bool, outcomes))
     return 2 * sum(held) >= len(held) > 0
 
 

@@ -179,6 +179,8 @@ def _addresses(values: pa.Array) -> pa.Array:
     """The first address in each value, without its port."""
     encoded = values.dictionary_encode()
     written = encoded.dictionary
+    if not pc.match_substring_regex(written, r"^\d{1,3}(\.\d{1,3}){3}$").false_count:
+        return values
     bare = pc.replace_substring_regex(written, _FIRST_ADDRESS, r"\1\2")
     return where(pc.match_substring_regex(written, _FIRST_ADDRESS), bare).take(encoded.indices)
 

@@ -74,13 +74,13 @@ class Cut:
 
     place: int
     pattern: str
-    side: Literal["before", "after"] | None = None
-    """Of the piece's last `[`. Apart, the address and the time repeat, and so are matched seldom."""
+    side: Literal["before", "within"] | None = None
+    """Of the piece's last brackets. Apart from the time, the address repeats, and so is matched seldom."""
 
     @classmethod
-    def whole(cls, place: int, name: str) -> "Cut":
+    def whole(cls, place: int, name: str, side: Literal["within"] | None = None) -> "Cut":
         """A piece that is one field."""
-        return cls(place, f"(?P<{name}>.*)")
+        return cls(place, f"(?P<{name}>.*)", side)
 
     @cached_property
     def names(self) -> list[str]:
@@ -90,17 +90,23 @@ class Cut:
     def read(self, lines: QuotedLines, numbers: np.ndarray) -> tuple[dict[str, pa.Array], np.ndarray]:
         """The fields, and for each line whether it fits the pattern."""
         texts = lines.piece(self.place, numbers)
-        if self == Cut.whole(self.place, self.names[0]):
-            return {self.names[0]: texts}, np.ones(len(texts), bool)
         if self.side:
-            padded = pc.if_else(pc.match_substring(texts, "["), texts, "[")
-            halves = pc.split_pattern(padded, "[", max_splits=1, reverse=True)
-            texts = pc.list_element(halves, int(self.side == "after"))
+            texts = _by_brackets(texts, self.side)
+        if self.pattern == Cut.whole(self.place, self.names[0]).pattern:
+            return {self.names[0]: texts}, np.ones(len(texts), bool)
         encoded = texts.dictionary_encode()
         found = pc.extract_regex(encoded.dictionary, self.pattern)
         fields = (blank_to_null(values).take(encoded.indices) for values in found.flatten())
         fits = found.is_valid().to_numpy(zero_copy_only=False)[encoded.indices.to_numpy()]
         return dict(zip(self.names, fields, strict=True)), fits
+
+
+def _by_brackets(texts: pa.Array, side: str) -> pa.Array:
+    halves = pc.split_pattern(texts, "[", max_splits=1, reverse=True)
+    if side == "before":
+        return pc.list_element(halves, 0)
+    last = halves.values.take(halves.offsets.to_numpy()[1:] - 1)
+    return pc.list_element(pc.split_pattern(last, "]", max_splits=1), 0)
 
 
 Layout = Sequence[Cut]
@@ -111,7 +117,7 @@ def read_fields(cuts: Layout, lines: QuotedLines, numbers: np.ndarray) -> pa.Tab
     fields, fits = {"line": pa.array(numbers)}, np.ones(len(numbers), bool)
     for cut in cuts:
         found, cut_fits = cut.read(lines, numbers)
-        fields |= {name: pc.coalesce(fields.get(name, values), values) for name, values in found.items()}
+        fields = found | fields
         fits &= cut_fits
     return pa.table(fields) if fits.all() else pa.table(fields).filter(fits)
 
