@@ -7,9 +7,9 @@ QUALIFY ROW_NUMBER() OVER (
 
 -- An event that is about to be displaced may be needed as a spare.
 INSERT INTO {incoming} ({event_columns}) SELECT {event_columns} FROM events
-WHERE {recent} AND EXISTS (
-    SELECT 1 FROM {firsts} AS f
-    WHERE f."key" = events."key" AND f.reason IS NULL AND f.received_at < events.received_at
+WHERE {recent} AND "key" IN (
+    SELECT f."key" FROM {firsts} AS f JOIN events ON events."key" = f."key"
+    WHERE f.reason IS NULL AND f.received_at < events.received_at AND {recent}
 );
 
 DELETE FROM events USING {firsts}
@@ -28,15 +28,13 @@ INSERT INTO events ({event_columns}) SELECT {event_columns} FROM {firsts} WHERE 
 INSERT INTO rejects ({reject_columns}) SELECT {reject_columns} FROM {firsts} WHERE reason IS NOT NULL;
 
 -- Each import keeps one copy of each of its records: a duplicate is a spare if its import has no other.
-INSERT INTO spares ({columns}) SELECT {columns} FROM {incoming} AS i
-WHERE NOT EXISTS (
-    SELECT 1 FROM events
-    WHERE events."key" = i."key" AND COALESCE(events.import_id, '') = COALESCE(i.import_id, '') AND {recent}
-) AND NOT EXISTS (
-    SELECT 1 FROM rejects AS r WHERE r."key" = i."key" AND COALESCE(r.import_id, '') = COALESCE(i.import_id, '')
-) AND NOT EXISTS (
-    SELECT 1 FROM spares AS s WHERE s."key" = i."key" AND COALESCE(s.import_id, '') = COALESCE(i.import_id, '')
-)
+INSERT INTO spares ({columns}) SELECT i.* FROM {incoming} AS i
+LEFT JOIN (
+    SELECT "key", import_id FROM events WHERE {recent}
+    UNION ALL SELECT "key", import_id FROM rejects
+    UNION ALL SELECT "key", import_id FROM spares
+) AS held ON held."key" = i."key" AND COALESCE(held.import_id, '') = COALESCE(i.import_id, '')
+WHERE held."key" IS NULL
 QUALIFY ROW_NUMBER() OVER (
     PARTITION BY i."key", i.import_id ORDER BY CASE WHEN i.reason IS NULL THEN 0 ELSE 1 END, i.received_at
 ) = 1
