@@ -12,9 +12,14 @@ from newstrail_analytics.segments.segment_rules import Column
 
 # Every news site's habits differ by these, and they mean the same next month. A category's or a weekday's
 # links to other columns are mostly that week's news.
-_LASTING = re.compile(r"device(_(type|group|category))?|hour|(article_)?age(_\w+)?|posting_duration")
+# The hour leads, since three equal favourites would make a toss-up of which two are used.
+_HEAD_STARTS = {
+    "hour": 1.5,
+    "device(_(type|group|category))?": 1.0,
+    r"(article_)?age(_\w+)?|posting_duration": 1.0,
+}
 _SECOND_CHOICE = 0.2
-"""Of a head start: what a column's other cuts lose against its first."""
+"""In head starts. A column's other cuts get a third of a head start if it has one, less this."""
 _TWINS = 0.8
 """The correlation from which two numeric columns nearly repeat each other."""
 _MOST_VALUES = 6
@@ -37,10 +42,11 @@ def plain_cuts(visits: Indicators) -> list[Cut]:
     shares = np.split(visits.matrix.mean(0), visits.starts[1:])
     cuts = []
     for position, column in enumerate(visits.columns):
-        first = float(bool(_LASTING.fullmatch(plain_name(column.name))))
+        name = plain_name(column.name)
+        first = next((ahead for names, ahead in _HEAD_STARTS.items() if re.fullmatch(names, name)), 0.0)
         for rank, codes in enumerate([] if position in twins else _sides(column, shares[position])):
             if column.unknown_counts or codes[:-1].any():
-                cuts.append(Cut(position, codes, first / 3 - _SECOND_CHOICE if rank else first))
+                cuts.append(Cut(position, codes, min(first, 1) / 3 - _SECOND_CHOICE if rank else first))
     return cuts
 
 

@@ -1,5 +1,6 @@
 """Puts a segment's name and rule into words."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
@@ -114,9 +115,8 @@ def _value_phrase(trait: Trait, column: str, title: str) -> tuple[int, str]:
     if column in _PHRASES and not values[0].isdigit():
         part, *phrases = _PHRASES[column]
         words = phrases[trait.negated].format(values.lower() if part == _BY else values)
-        return part, words.replace("from Direct", "coming directly").replace(
-            "subscriber readers", "subscribers"
-        )
+        words = re.sub("from Direct$", "coming directly", words)
+        return part, words.replace("subscriber readers", "subscribers")
     return _WITH, f"with {title} {'other than ' * trait.negated}{values}"
 
 

@@ -163,7 +163,7 @@ def test_the_papers_method_gives_its_own_verdict_and_leaves_the_kept_definition_
 
 
 def test_a_new_kind_of_reader_brings_a_refit_that_is_said_and_measured_on_both_sides(tmp_path):
-    changes = [Shift(date(2026, 2, 1), NEWCOMERS, 25)]
+    changes = [Shift(date(2026, 1, 1), NEWCOMERS, -100), Shift(date(2026, 2, 1), NEWCOMERS, 25)]
     store, truth = stored(tmp_path, Simulation("2026-01", 2, 4000, 120, habit_strength=0.9, changes=changes))
     january, results = segments(run(store, "2026-01")), run(store, "2026-02")
     february = segments(results)
