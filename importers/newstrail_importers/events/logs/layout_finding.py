@@ -129,7 +129,7 @@ def _matches(sample: Sample, cut: Cut) -> list[re.Match[str] | None]:
     if cut.side == "before":
         texts = [text.rsplit("[", 1)[0] for text in texts]
     elif cut.side == "within":
-        texts = [text.rpartition("[")[2].partition("]")[0] for text in texts]
+        texts = [text.rpartition("[")[2].partition("]")[0] if "[" in text else "" for text in texts]
     return list(map(re.compile(cut.pattern).search, texts))
 
 
