@@ -52,6 +52,7 @@ def analysis_of(visits: pd.DataFrame, period: Period, previous: Analysis | None 
     db.register("simulated", visits)
     db.execute("""
         CREATE TABLE visits AS SELECT *, 'UNK' AS country, greatest(depth, 1) AS page_views,
+            greatest(depth - 1, 0) AS read_on,
             NULL::DOUBLE AS engaged_seconds, 0 AS conversions, 0 AS paywall_stops FROM simulated;
         CREATE TABLE actions AS SELECT *, '' AS type, '' AS name FROM visits LIMIT 0""")
     traffic = traffic_stage.analyze(cast(Run, SimpleNamespace(db=db, period=period)))

@@ -34,7 +34,7 @@ NAMES = {
         "representation_inverse": "Representation (inverse)",
         "alternative_voices": "Alternative Voices",
     },
-    "field": {"published_at": "Publication date"},
+    "field": {"published_at": "Publication date", "reader_status": "Reader status"},
     "reason": {
         "bot": "Bots and crawlers",
         "invalid": "Unreadable or incomplete",

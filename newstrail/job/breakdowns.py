@@ -11,23 +11,22 @@ from newstrail_analytics.traffic.spread import PANELS, Spread
 from newstrail_analytics.traffic.traffic_summary import Group
 from newstrail_core.disclosure import FEWEST_PEOPLE
 from newstrail_core.periods import Period
+from newstrail_storage.stats.stats_terms import METRICS
 
 Sums = Mapping[Any, Any]
 """A value for each of `SUMS`."""
 
 PANEL = f"hash(coalesce(reader_id, visit_id)) % {PANELS}"
 SUMS = {
-    "visits": "count(*)",
-    "page_views": "sum(page_views)",
-    "longer_visits": "count(*) FILTER (page_views > 1)",
-    "timed_visits": "count(engaged_seconds)",
-    "engaged_ms": "sum(round(1000 * engaged_seconds)::BIGINT)",
-    "conversions": "sum(conversions)",
+    "visits": METRICS["visits"].sql.format(visits="count(*)"),
+    **{name: METRICS[name].sql for name in ("page_views", "conversions", "paywall_stops")},
+    "engaged_ms": f"1000 * ({METRICS['engaged_seconds'].sql})",
+    "timed_visits": "count(engaged_ms)",
+    "longer_visits": "count(*) FILTER (read_on > 0)",
     "converting_visits": "count(*) FILTER (conversions > 0)",
-    "paywall_stops": "sum(paywall_stops)",
 }
-"""Whole numbers that add up exactly, so that groups can be merged and subtracted."""
-SELECT_SUMS = ", ".join(f"coalesce({sql}, 0)::BIGINT AS {name}" for name, sql in SUMS.items())
+"""The query layer's metrics, and how many visits have each. Being whole numbers, they add up exactly."""
+SELECT_SUMS = ", ".join(f"({sql})::BIGINT AS {name}" for name, sql in SUMS.items())
 
 
 def group_of(name: str | None, sums: Sums, spread: Spread | None = None) -> Group:

@@ -101,14 +101,14 @@ class Listings:
 
     def _draw(self) -> None:
         run = self._run
-        segments = "SELECT NULL::TEXT AS visit_id, NULL::TEXT AS segment"
+        visits = "SELECT *, 'UNK' AS segment FROM visits"
         if run.has("segment_history"):
-            segments = f"""
-                SELECT visit_id, name AS segment FROM segment_labels JOIN segment_history USING (label)
-                WHERE segment_history.period = {literal(run.period.name)}"""
+            visits = f"""
+                SELECT visits.*, name AS segment FROM segmented_visits AS visits
+                JOIN segment_history USING (label) WHERE period = {literal(run.period.name)}"""
         rates = [pa.array(self._one_in, pa.string()), pa.array(self._one_in.values(), pa.uint64())]
         run.db.register("scored_widgets", pa.table(rates, names=["widget", "one_in"]))
-        query = stage_sql("sampled_lists", reader=READER, evidence=EVIDENCE, segments=segments)
+        query = stage_sql("sampled_lists", reader=READER, evidence=EVIDENCE, visits=visits)
         chosen = {"seed": run.seed, "one_in": self._reading_one_in}
         run.db.execute(f"CREATE TEMP TABLE sampled_lists AS {query}", chosen)
 

@@ -95,16 +95,11 @@ def _surprises(views: Hours) -> Hours:
 
 
 def _bustle(views: Hours, usual: Hours) -> Hours:
-    """Each day's traffic against the usual, up to 1, so that a quiet Sunday may have silent hours.
-
-    It is judged by the hours that have views. A day without any is taken to be like its weekday.
-    """
-    daily, expected = views.sum(axis=1), (views > 0) @ usual
-    bustle = np.minimum(1, daily / np.maximum(expected, 1))
-    for day in np.flatnonzero(daily == 0):
-        alike = bustle[day % 7 :: 7][daily[day % 7 :: 7] > 0]
-        bustle[day] = np.median(alike) if len(alike) else 1
-    return bustle
+    """Each weekday's traffic against the usual, up to 1, so that a quiet Sunday may have silent hours."""
+    daily = views.sum(axis=1)
+    active = [days[days > 0] for days in (daily[weekday::7] for weekday in range(7))]
+    typical = [np.median(days) if len(days) else np.inf for days in active]
+    return np.minimum(1, np.resize(typical, len(daily)) / max(usual.sum(), 1))
 
 
 def _collected_shares(views: Hours, silences: list[range], hours: int) -> list[float]:

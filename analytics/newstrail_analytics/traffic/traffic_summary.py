@@ -19,7 +19,7 @@ class Group(Struct, kw_only=True):
     page_views: int | None = None
     """This and the rest are None for a remainder so small that they could describe one person."""
     longer_visits: int | None = None
-    """Visits with more than one page view."""
+    """Visits that went on to another page."""
     engaged_seconds: float | None = None
     """The mean over the visits that measured it; None if none did."""
     conversions: int | None = None
@@ -62,7 +62,7 @@ class Article(Struct, kw_only=True):
     day: date | None
     """Of publication."""
     readers: Group
-    """The visits that opened it. Page views and engaged time are those of the article alone."""
+    """The visits that opened it. The sums are those of its own page views."""
 
 
 class Story(Struct, kw_only=True):

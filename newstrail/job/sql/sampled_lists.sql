@@ -23,8 +23,6 @@ lists AS (
 )
 SELECT
     widget, variant, visit_number, coalesce(time, started_at) AS time, key, articles,
-    channel, engaged_seconds, {evidence}, coalesce(segment, 'UNK') AS segment,
-    {reader} AS reader
+    channel, engaged_seconds, {evidence}, segment, {reader} AS reader
 FROM lists
-JOIN visits USING (visit_number)
-LEFT JOIN ({segments}) USING (visit_id)
+JOIN ({visits}) USING (visit_number)

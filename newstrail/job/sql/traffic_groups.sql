@@ -5,7 +5,7 @@ SELECT
     {sums},
     histogram(day::DATE) AS days,
     histogram(panel) AS panels
-FROM (SELECT *, {panel} AS panel FROM visits)
+FROM (SELECT *, (1000 * engaged_seconds)::BIGINT AS engaged_ms, {panel} AS panel FROM visits)
 GROUP BY GROUPING SETS ({columns})
 HAVING {may_name}
 QUALIFY row_number() OVER (PARTITION BY breakdown ORDER BY count(*) DESC, name) <= {limit}

@@ -58,7 +58,7 @@ def _readers(run: Run) -> list[Sums]:
     segmented = run.has("segment_labels")
     query = stage_sql(
         "leader_readers",
-        visits="visits JOIN segment_labels USING (visit_id)" if segmented else "visits",
+        visits="segmented_visits" if segmented else "visits",
         label="label" if segmented else "NULL",
         evidence=EVIDENCE,
         sums=SELECT_SUMS,

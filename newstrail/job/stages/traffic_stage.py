@@ -8,6 +8,7 @@ from newstrail.job.stage import Stage
 from newstrail_analytics.traffic.spread import Spread
 from newstrail_analytics.traffic.traffic_summary import MOST_GROUPS, Goal, Group, Traffic
 from newstrail_core.disclosure import ENOUGH_PEOPLE, FEWEST_PEOPLE, may_name
+from newstrail_storage.stats.stats_terms import METRICS
 
 COLUMNS = ("channel", "source", "reader_status", "lead_category", "device", "country")
 
@@ -18,7 +19,7 @@ def analyze(run: Run) -> Traffic:
     total = cells[list(SUMS)].sum().to_dict()
     spreads = _spreads(run, cells)
     hourly = cells.groupby("hour")["visits"].sum().reindex(range(24), fill_value=0).tolist()
-    [(readers,)] = run.db.sql("SELECT count(DISTINCT reader_id) FROM visits").fetchall()
+    [(readers,)] = run.db.sql(f"SELECT {METRICS['readers'].sql} FROM visits").fetchall()
     goals = stage_sql("goals_reached", enough_people=ENOUGH_PEOPLE, limit=MOST_GROUPS)
     return Traffic(
         total=group_of("all", total),

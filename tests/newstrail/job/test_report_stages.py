@@ -5,8 +5,11 @@ from datetime import date
 
 import msgspec
 import pandas as pd
+import pyarrow as pa
 import pytest
 
+import newstrail
+from newstrail.demo.simulation import Simulation
 from newstrail.job.analysis_run import Run
 from newstrail.job.period_tables import PERIOD_TABLES, open_period
 from newstrail.job.scope import Scope
@@ -55,6 +58,22 @@ def test_traffic_adds_up_engagement_and_conversions_by_source(running):
     assert (twitter.engaged_seconds, twitter.conversions, twitter.paywall_stops) == (30, 2, 10)
     assert found.daily_visits == [0] * 9 + [12] + [0] * 20 + [10]
     assert [(goal.name, goal.visits) for goal in found.goals] == [("paywall", 10)]
+
+
+def test_the_stages_agree_with_stats(tmp_path, running):
+    site = Simulation("2026-03", months=1, visits_per_month=600, articles_per_month=40)
+    events = pa.concat_tables(day.events for day in site.days())
+    origin = pa.repeat("tracker", len(events))
+    open_store(tmp_path, create=True).add_import(["simulated"], [events.append_column("origin", origin)])
+    with running([view()]) as run:
+        sources = traffic_stage.analyze(run).breakdowns["source"][:-1]
+        articles = [article.readers for article in readership_stage.analyze(run).articles]
+    metrics = ["visits", "page_views", "conversions", "paywall_stops"]
+    for by, groups in (("source", sources), ("article", articles)):
+        stats = newstrail.stats("2026-03-01", "2026-03-31", tmp_path, by=by, metrics=metrics).set_index(by)
+        assert len(groups) > 3
+        for group in groups:
+            assert [getattr(group, metric) for metric in metrics] == stats.loc[group.name].tolist()
 
 
 def test_nothing_is_named_for_under_ten_people(running):

@@ -76,6 +76,15 @@ def test_nothing_is_a_change_across_a_change_of_origin():
     assert said(now, "source")[0].startswith("Bing was the largest")
 
 
+def test_a_share_that_moved_because_less_is_known_gets_no_arrow():
+    channels = [group("search", 2000), group("UNK", 1000)]
+    sources = {"google": 1334, "twitter": 666, "UNK": 1000}
+    now = analysis("2026-06", sources, channels=channels, previous=analysis())
+    assert said(now, "source")[0].startswith("Google was the largest")
+    assert not said(now, "source")[1].clear
+    assert "unknown for 33% of visits, against 0% in April" in dict(caveats(now))["What is known changed"]
+
+
 def test_of_three_variants_the_extremes_are_named():
     now = analysis(fragmentation=recommendations(a=exposure(0.5), b=exposure(0.6), c=exposure(0.1)))
     assert said(now, "recommendations")[0].startswith(

@@ -74,6 +74,11 @@ class Analysis:
         return self.quality.coverage.days
 
     @property
+    def is_format_1(self) -> bool:
+        """Whether the first release made it, which kept too little to test a change."""
+        return not self.traffic.spreads
+
+    @property
     def origins(self) -> set[str]:
         """Where the counted days came from."""
         return {origin.name for origin in self.quality.origins if origin.counted_days}
@@ -81,7 +86,7 @@ class Analysis:
     @property
     def unsourced_share(self) -> float:
         """The share of visits that were imported with nothing to tell their source by."""
-        return self.share("channel", "UNK")
+        return self.unknown_share("source")
 
     @property
     def categories_are_guessed(self) -> bool:
@@ -103,16 +108,17 @@ class Analysis:
         return alike
 
     def headline(self, title: str) -> str:
-        """An address that stands in for a title is cut to its path."""
-        return re.sub(rf"^(https?://)?(www\.)?{re.escape(self.site)}(?=/.)", "", title)
+        """An address that stands in for a title is cut to its path, or to the id that is all it holds."""
+        site = rf"^(https?://)?(www\.)?{re.escape(self.site)}"
+        return re.sub(rf"{site}(/\?article_id=|(?=/.))", "", title)
 
     def named(self, column: str) -> list[Group]:
         """The groups of a breakdown that stand for a known value."""
         return [group for group in self.traffic.breakdowns[column] if group.name not in (None, "UNK")]
 
-    def share(self, column: str, name: str) -> float:
-        """A group's share of visits, or 0 if it is not listed."""
-        group = self.group(column, name)
+    def unknown_share(self, column: str) -> float:
+        """The share of visits for which a column is not known. A direct visit's lack of a source is known."""
+        group = self.group("channel" if column == "source" else column, "UNK")
         return group.visits / self.visits if group else 0
 
     def group(self, column: str, name: str | None) -> Group | None:

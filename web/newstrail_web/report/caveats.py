@@ -10,6 +10,8 @@ FEW_VISITS = 200
 """Below this, a share near a half is uncertain by seven points or more."""
 NOTABLE_SHARE = 0.05
 """Fewer visits of unknown source than this hardly bend the others' shares."""
+KNOWN_SHIFT = 0.1
+"""A change this large in what is unknown bends every share in its table."""
 
 
 def caveats(now: Analysis) -> Iterator[tuple[str, str]]:
@@ -46,8 +48,17 @@ def _differences(now: Analysis, before: Analysis) -> Iterator[tuple[str, str]]:
         yield warn("few_visits_before", last=last, visits=wording.counted(before.visits, "visit"))
     if before.quality.coverage.partial:
         yield warn("partial_before", last=last, span=_span(before))
-    if not (now.traffic.spreads and before.traffic.spreads):
+    if now.is_format_1 or before.is_format_1:
         yield warn("untested")
+    for column in ("source", "device", "country", "reader_status"):
+        if (
+            abs((unknown := now.unknown_share(column)) - (earlier := before.unknown_share(column)))
+            >= KNOWN_SHIFT
+        ):
+            shares = {"share": wording.percent(unknown), "before": wording.percent(earlier)}
+            yield warn("known_changed", column=wording.name("field", column).lower(), last=last, **shares)
+    if now.segments and now.segments.definition and now.segments.definition.status in ("refitted", "forced"):
+        yield warn("segments_redrawn", last=last)
     if now.time_zone != before.time_zone:
         yield warn("zone_changed", last=last, zone=before.time_zone)
     if now.segments and before.segments and now.method != before.method:

@@ -76,7 +76,9 @@ def in_visits(now: Analysis, column: str, group: Group) -> Change | None:
         return None
     last = before.visits / now.previous.days
     chance = _chance(now, lambda each: _rate(each, _spread(each, column, group)), last)
-    return _growth(group.visits / now.days, last, chance)
+    return _growth(
+        group.visits / now.days, last, 1 if moved_with_unknown(now, column, group.name) else chance
+    )
 
 
 def in_share(now: Analysis, column: str, group: Group) -> Change | None:
@@ -85,7 +87,22 @@ def in_share(now: Analysis, column: str, group: Group) -> Change | None:
         return None
     this, last = group.visits / now.visits, before.visits / now.previous.visits
     chance = _chance(now, lambda each: _share(each, _spread(each, column, group)), _noise(this, last))
-    return _points(this - last, chance)
+    return _points(this - last, 1 if moved_with_unknown(now, column, group.name) else chance)
+
+
+def moved_with_unknown(now: Analysis, column: str, name: str | None) -> bool:
+    """Whether a share mostly moved because the column is known for more visits, or fewer.
+
+    Importing the articles' categories raises every category's share, and changes no reader.
+    """
+    if now.previous is None or name == "UNK":
+        return False
+    this, last = (_share_of(each, column, name) for each in (now, now.previous))
+    known, known_before = (1 - each.unknown_share(column) for each in (now, now.previous))
+    if not (known and known_before):
+        return True
+    among_known = this * known_before / known - last
+    return among_known * (this - last) < (this - last) ** 2 / 2
 
 
 def in_segment(now: Analysis, segment: Segment) -> Change | None:
@@ -137,6 +154,11 @@ def _chance(now: Analysis, measure: Measure, noise: float) -> float:
     ratios = takewhile(bool, map(measure, now.counted_alike(PERIODS_CONSULTED)))
     periods = [ratio for ratio in ratios if ratio and any(ratio.wholes)]
     return chance_of(periods, noise) if len(periods) > 1 else 1
+
+
+def _share_of(analysis: Analysis, column: str, name: str | None) -> float:
+    group = analysis.group(column, name)
+    return group.visits / analysis.visits if group else 0
 
 
 def _spread(analysis: Analysis, column: str, group: Group) -> Spread | None:

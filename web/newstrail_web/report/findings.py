@@ -71,7 +71,8 @@ def _peak(now: Analysis) -> Iterator[Finding]:
     ]
     if len(alike) < 3 or not (usual := median(alike)):
         return
-    if visits < max(PEAK * usual, usual + STANDARD_ERRORS * sqrt(visits)):
+    swing = max(sqrt(visits), median(abs(each - usual) for each in alike) / NormalDist().inv_cdf(0.75))
+    if visits < max(PEAK * usual, usual + STANDARD_ERRORS * swing):
         return
     day, times = wording.weekday(days[top]), f"{visits / usual:.1f}"
     sentence = say("busiest_day", day=day, visits=wording.counted(visits, "visit"), times=times)

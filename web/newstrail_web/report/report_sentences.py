@@ -91,6 +91,14 @@ CAVEATS = {
         "Changes are not tested",
         "An earlier release analysed one of the two periods. Analyse both again to get arrows.",
     ),
+    "known_changed": (
+        "What is known changed",
+        "The {column} is unknown for {share} of visits, against {before} in {last}. That moves its shares.",
+    ),
+    "segments_redrawn": (
+        "Segments were drawn anew",
+        "They are not those in the report of {last}. Their changes count both periods the new way.",
+    ),
     "zone_changed": ("The time zone changed", "{last} was counted in {zone} time."),
     "segments_method": ("The method changed", "The segments of {last} were found another way."),
     "stories_method": ("The method changed", "The stories of {last} were grouped another way."),

@@ -56,7 +56,7 @@ def segment_shift(now: Analysis) -> Iterator[Finding]:
 def _shift(now: Analysis, column: str) -> Finding | None:
     groups = _outside(now) if column == "source" else now.named(column)
     moves = [changes.in_share(now, column, group) for group in groups]
-    if (largest := _largest(moves)) is None or not _known_alike(now, column, abs(largest.value)):
+    if (largest := _largest(moves)) is None:
         return None
     group, (wording_code, section) = groups[moves.index(largest)], BREAKDOWNS[column]
     sentence = _moved(wording_code, wording.name(column, group.name), group.visits / now.visits, largest)
@@ -73,13 +73,6 @@ def _largest(moves: Sequence[Change | None]) -> Change | None:
     return max(clear, key=lambda move: (round(abs(move.value), 9), move.value), default=None)
 
 
-def _known_alike(now: Analysis, column: str, shift: float) -> bool:
-    """A share also rises when more is known, as after the articles' categories were imported."""
-    assert now.previous
-    unknown = "channel" if column == "source" else column
-    return abs(now.share(unknown, "UNK") - now.previous.share(unknown, "UNK")) < shift / 2
-
-
 def _moved(code: str, name: str, share: float, change: Change) -> Markup:
     before, after = wording.two_percents(share - change.value, share)
     return say(f"{code}_{'rose' if change.value > 0 else 'fell'}", name=name, before=before, share=after)
@@ -94,7 +87,7 @@ def _comings_and_goings(now: Analysis) -> Iterator[Finding]:
             gain = share - _most_unnamed(silent) / silent.visits
             if silent.group("source", group.name) is None and gain >= MAIN_SOURCE:
                 name, percent = wording.name("source", group.name), wording.percent(share)
-                if _known_alike(now, "source", gain):
+                if not changes.moved_with_unknown(now, "source", group.name):
                     yield Finding("source", "sources", say(code, name=name, share=percent), NEWS * gain)
 
 
