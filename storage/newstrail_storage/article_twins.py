@@ -34,7 +34,7 @@ class SiteArticles:
     def _twin(self, row: Row) -> Row | None:
         """The same article under another id."""
         if row["page"] is None:
-            return self.rows.get(self.rows.get(row["article_id"], {}).get("same_as"))
+            return self.rows.get(self.rows.get(row["article_id"], {}).get("same_as") or "")
         ids = self._ids_on_page[row["page"]]
         is_home = row["page"].endswith("/")  # which careless exports give for any article
         if is_home or len(ids) != 1 or row["article_id"] in ids:

@@ -1,6 +1,7 @@
 """When two groups of articles are one story, or one storyline. docs/stories.md has the scores behind this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -12,6 +13,10 @@ PACE_LIMITS = (1 / 24, 1.0)
 """In days: a wire's hour, and the daily cycle of any slower newsroom."""
 CROWDED_ARTICLES = 500
 """Two weeks of a front page, the least on which the full caution was found to pay."""
+USUAL_NEW_SHARE = 0.75
+"""Of a front page's articles, about this share begin a story."""
+LOOSEST = 0.55
+"""Of the threshold. Below about half, neighbouring stories run together in any corpus."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,13 @@ class Rule:
         background = (groups.background[small] + groups.background[large]) / 2
         needed = self.threshold + self.caution / np.sqrt(groups.evidence[small] * groups.evidence[large])
         return (likeness - background) / (1 - background) * self._nearness(groups, small, large) / needed
+
+    def given_new_share(self, new_share: float) -> Self:
+        """Where few articles begin a story, each is likelier to follow one up, so less is asked."""
+        looser = max(LOOSEST, (new_share / USUAL_NEW_SHARE) ** 0.5)
+        # A fast pace already asks less of articles that are close in time.
+        eased_by_pace = ((self.pace + 1) / (2 * self.pace)) ** self.fading
+        return replace(self, threshold=self.threshold * min(1, looser * eased_by_pace))
 
     def _nearness(self, groups: Groups, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """1 at a gap of one day, and where a date is missing.

@@ -15,6 +15,7 @@ from newstrail_analytics.stories.thesis import Thesis
 from newstrail_core.errors import UserError
 
 SILHOUETTE_SAMPLE = 10_000
+"""The score compares all pairs, and a sample this large gives it to two decimals."""
 
 
 def score_chains(gold: ArrayLike, found: ArrayLike, vectors: Any = None) -> dict[str, float]:

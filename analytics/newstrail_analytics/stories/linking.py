@@ -18,7 +18,11 @@ def link_stories(articles: Groups, pins: np.ndarray, rule: Rule) -> np.ndarray:
     """A label for each article. Those with the same pin share one; those with different pins never do."""
     labels = renumber(np.where(pins == FREE, pins.max() + 1 + np.arange(len(pins)), pins))
     first, second = neighbours(articles, np.flatnonzero(pins == FREE))
-    return _link(articles, labels, pins, (labels[first], labels[second]), rule)
+    labels = _link(articles, labels, pins, (labels[first], labels[second]), rule)
+    looser = rule.given_new_share((labels.max() + 1) / len(labels))
+    return (
+        labels if looser == rule else _link(articles, labels, pins, (labels[first], labels[second]), looser)
+    )
 
 
 def link_storylines(articles: Groups, stories: np.ndarray, pins: np.ndarray, rule: Rule) -> np.ndarray:

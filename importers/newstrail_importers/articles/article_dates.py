@@ -85,7 +85,7 @@ def _in_digits(text: str | None, zone: str) -> tuple[str | None, str]:
     if digits := _IN_DIGITS.search(text):  # its order of day and month is settled by the whole column
         return digits[0].replace(" - ", " ").replace(" Uhr", ""), zone
     moment = _parse_words(text)
-    return moment and moment.isoformat(), zone
+    return moment.isoformat() if moment else None, zone
 
 
 @lru_cache(maxsize=1000)

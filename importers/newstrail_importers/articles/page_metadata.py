@@ -1,10 +1,10 @@
 """What a page says of its article in JSON-LD and meta tags, read as the tracker reads it."""
 
-import json
 import re
 from contextlib import suppress
 from typing import Any
 
+import msgspec
 from lxml.html import HtmlElement
 
 from newstrail_importers.articles.article_batch import Article
@@ -60,7 +60,8 @@ def _linked_data(tree: HtmlElement) -> list[dict[str, Any]]:
     nodes = []
     for script in tree.xpath("//script[@type='application/ld+json']/text()"):
         with suppress(ValueError, RecursionError):
-            for node in objects(json.loads(script, strict=False)):  # templates leave line breaks in strings
+            one_line = " ".join(script.split())  # templates leave line breaks in strings
+            for node in objects(msgspec.json.decode(one_line)):
                 nodes += [node, *objects(node, "@graph"), *objects(node, "mainEntity")]
     return nodes
 

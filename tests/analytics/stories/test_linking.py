@@ -38,6 +38,13 @@ def test_pinned_articles_stay_together_and_apart(seed):
     assert set(found[pins == FREE]) & set(found[pins != FREE])
 
 
+def test_less_is_asked_only_where_most_articles_are_follow_ups():
+    daily, wire = Rule(0.2, 0.35, pace=1), Rule(0.2, 0.35, pace=1 / 24)
+    assert daily.given_new_share(0.9) == daily
+    assert 0.2 > daily.given_new_share(0.5).threshold > daily.given_new_share(0.01).threshold > 0.1
+    assert wire.given_new_share(0.01) == wire
+
+
 def test_hours_count_only_where_news_comes_fast():
     assert news_pace(np.linspace(0, 1, 5000)) == 1 / 24
     assert news_pace(np.repeat(np.arange(90.0), 5000)) == 1  # dates alone, or one batch a day
