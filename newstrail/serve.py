@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 COMPACTION_PAUSE_SECONDS = 2
 RETRY_SECONDS = 10
 EXPIRY_SECONDS = 86_400
+EXPIRY_RETRY_SECONDS = 600
+"""What stops an expiry, such as damage, takes a person to mend."""
 DAYS_PAUSE_SECONDS = 60
 DAYS_TIME_SHARE = 0.05
 """Of the time, at most, goes to building days. A query builds what has arrived in between."""
@@ -106,6 +108,7 @@ def _keep_house(folder: Path, settings: Settings) -> None:
                 _compact(folder)
             pause = COMPACTION_PAUSE_SECONDS
         if time.time() >= next_expiry:
+            next_expiry = time.time() + EXPIRY_RETRY_SECONDS
             with _failure_logged("Retention"):
                 open_store(folder, settings, create=True).expire()
                 next_expiry = time.time() + EXPIRY_SECONDS

@@ -90,6 +90,7 @@ class Store:
         self.removals = Removals(objects, warehouse)
 
     def catalog(self) -> Catalog:
+        """As it is now."""
         return read_catalog(self.objects)
 
     def sites(self) -> list[str]:
@@ -98,10 +99,12 @@ class Store:
         return sorted(known or {site.host for site in self.settings.sites})
 
     def site(self, wanted: str | None) -> Site:
+        """The site that was named, or else the only one."""
         site = self.settings.site(choose_site(wanted, () if wanted else self.sites()))
         return replace(site, time_zone=self.time_zones().get(site.host, site.time_zone))
 
     def time_zones(self) -> dict[str, str]:
+        """By site: that in the settings, or else the one that was last used."""
         return self.catalog().time_zones | {site.host: site.time_zone for site in self.settings.sites}
 
     def query(self, sql: str, reach: Reach = EVERYTHING) -> AbstractContextManager[pa.RecordBatchReader]:
@@ -142,6 +145,7 @@ class Store:
         return removal
 
     def upsert_articles(self, table: pa.Table, cursor: tuple[str, str] | None = None) -> ArticleCounts:
+        """Stores articles, and in the same step how far their source has been read."""
         with editing_catalog(self.objects) as catalog:
             counts = upsert_articles(self.objects, catalog, table)
             catalog.cursors.update([cursor] if cursor else [])
@@ -192,7 +196,8 @@ class Store:
         if dry_run:
             return self.removals.plan_expiry(before)
         self.objects.release_reserve()
-        self._before_expiry(before)
+        if any(day < before for day in self.warehouse.events_by_day()):
+            self._before_expiry(before)
         removal = self.removals.expire(before)
         self._events_changed()
         return removal

@@ -152,7 +152,11 @@ class World:
             assert not files_mentioning(self.data.root, reader)
 
     def expire(self):
-        open_store(self.data.root, Settings(retention=Retention(days=30))).expire()
+        try:
+            open_store(self.data.root, Settings(retention=Retention(days=30))).expire()
+        except UserError:
+            assert self.model.may_be_damaged  # the totals could not be kept
+            return
         self.model.held = {(key, by) for key, by in self.model.held if key not in OLD_KEYS}
         self.model.has_expired = True
 

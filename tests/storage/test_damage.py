@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from newstrail_core.errors import UserError
-from newstrail_core.settings import Settings
+from newstrail_core.settings import Retention, Settings
 from newstrail_storage.backup import back_up
 from newstrail_storage.local.spool import list_segments
 from newstrail_storage.objects import Folder
@@ -134,3 +134,26 @@ def test_stray_files_disturb_nothing(store, tmp_path):
     back_up(store.objects, Folder(tmp_path / "backup"))
     assert store.check(repair=False) == []
     assert all(map(store.objects.read, strays))
+
+
+def test_damage_stops_an_expiry_that_could_not_keep_the_totals(store):
+    add(store, view())
+    spool(store, view())
+    flip_bit(list_segments(store.objects.root)[0])
+    store.settings = Settings(retention=Retention(days=30))
+    with pytest.raises(UserError, match="is damaged"):
+        store.expire()
+    store.check(repair=True)
+    assert store.expire().rows["events"] == 1
+    assert store.catalog().kept_totals
+
+
+def test_an_expiry_that_was_killed_after_the_events_went_still_guards_the_results(store, monkeypatch):
+    add(store, view(at="2026-03-10T12:00"))
+    store.settings = Settings(retention=Retention(days=30))
+    expire = store.warehouse.expire
+    monkeypatch.setattr(store.warehouse, "expire", lambda *a, **options: (expire(*a, **options), 1 / 0))
+    with pytest.raises(ZeroDivisionError):
+        store.expire()
+    with pytest.raises(UserError, match="have expired"):
+        store.require_whole(datetime(2026, 3, 1), datetime(2026, 4, 1))

@@ -23,12 +23,15 @@ log = logging.getLogger(__name__)
 
 def follow_events(store: Store) -> None:
     """Rebuilds the changed days. Where that fails, the old ones go, since they may hold what was removed."""
-    with _forgetting_days_on_failure(store, "The modelled days will be built by the next query"):
+    with _forgetting_days_on_failure(store, "The modelled days will be built by the next query", DamagedData):
         store.days.refresh(store.time_zones())
 
 
 def keep_expiring_totals(store: Store, before: date) -> None:
-    """Stores the totals of the days that will lose events when UTC days before this one expire."""
+    """Stores the totals of the days that will lose events when UTC days before this one expire.
+
+    Damage stops the expiry, since it can be mended, and the totals could never be made again.
+    """
     with (
         _forgetting_days_on_failure(store, "The totals of the expiring days could not be kept"),
         store.objects.scratch() as scratch,
@@ -41,11 +44,13 @@ def keep_expiring_totals(store: Store, before: date) -> None:
 
 
 @contextmanager
-def _forgetting_days_on_failure(store: Store, consequence: str) -> Iterator[None]:
-    """Damage elsewhere, or a full disk, must not stop an erasure or an expiry."""
+def _forgetting_days_on_failure(
+    store: Store, consequence: str, *tolerated: type[Exception]
+) -> Iterator[None]:
+    """A full disk must not stop an erasure or an expiry."""
     try:
         yield
-    except (DamagedData, OSError) as error:
+    except (OSError, *tolerated) as error:
         if isinstance(error, OSError) and error.errno != errno.ENOSPC:
             raise
         log.warning("%s: %s", consequence, error)

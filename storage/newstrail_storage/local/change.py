@@ -1,6 +1,6 @@
 """A change to the stored events: new files are written, and count once the manifest is swapped."""
 
-import errno
+import shutil
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -26,8 +26,8 @@ from newstrail_storage.stored_files import damaged_among, discard, intact
 from newstrail_storage.warehouse import Ledger, Removal
 
 Fate = Literal["erased", "expired", "undone"]
-RESERVE_BYTES = 256 << 10
-"""For folders, marks and small rewrites; the indexes and the largest part come on top."""
+SLACK_BYTES = 128 << 10
+"""For folders and marks, which take a whole block each."""
 
 
 class Change:
@@ -115,17 +115,16 @@ class Change:
         matches = count_matches(self.db, self.folder, sound, condition) if sound else {}
         old, new = [part for part, rows in matches.items() if rows == part.rows], list[Part]()
         for part in (part for part, rows in matches.items() if rows < part.rows):
-            try:
-                rest = rewrite(self.db, self.folder, [part], f"NOT {condition}")
-            except OSError as error:
-                if error.errno != errno.ENOSPC or not in_steps:
-                    raise
+            if (
+                in_steps
+                and old
+                and shutil.disk_usage(self.folder.root).free < _room_for(self.folder, part.size)
+            ):
                 self._swap(old, new, fate)
                 self.commit()
                 old, new = [], []
-                rest = rewrite(self.db, self.folder, [part], f"NOT {condition}")
             old.append(part)
-            new.append(rest)
+            new.append(rewrite(self.db, self.folder, [part], f"NOT {condition}"))
         self._swap(old, new, fate)
         return replace(_removal(matches), unsearched=sorted(part.name for part in damaged))
 
@@ -163,9 +162,13 @@ def changing(folder: Folder) -> Iterator[Change]:
                 yield Change(folder, manifest, is_verified, closing)
         finally:
             sweep_parts(folder)
-        indexes = sum(file.stat().st_size for file in map(folder.path, (MANIFEST, CATALOG)) if file.exists())
-        largest = max((part.size for part in manifest.parts), default=0)
-        folder.keep_reserve(RESERVE_BYTES + 4 * indexes + 2 * largest)
+        folder.keep_reserve(2 * _room_for(folder, max((part.size for part in manifest.parts), default=0)))
+
+
+def _room_for(folder: Folder, part_size: int) -> int:
+    """The bytes that it takes to rewrite one part, which may grow a little, and each index twice."""
+    indexes = sum(file.stat().st_size for file in map(folder.path, (MANIFEST, CATALOG)) if file.exists())
+    return SLACK_BYTES + part_size * 3 // 2 + 2 * indexes
 
 
 def sweep_parts(folder: Folder) -> None:
