@@ -2,9 +2,10 @@
 
 import re
 from functools import cache, lru_cache
+from importlib.metadata import distribution
 from typing import Literal
 
-import crawleruseragents
+import msgspec
 import ua_parser
 from crawlerdetect import CrawlerDetect
 
@@ -116,6 +117,19 @@ def _is_bot(agent: str) -> bool:
     if (_APP_BROWSER.search(agent) or _NATIVE_APP.search(agent)) and not _OWNS_UP.search(agent):
         return False
     agent = _PHONE_MODEL.sub("", agent)
-    return bool(
-        _INTRODUCES_ITSELF.search(agent) or _crawlers.is_crawler(agent) or crawleruseragents.is_crawler(agent)
-    )
+    return bool(_INTRODUCES_ITSELF.search(agent) or _crawlers.is_crawler(agent) or _is_listed_crawler(agent))
+
+
+def _is_listed_crawler(agent: str) -> bool:
+    words, pattern = _crawler_list()
+    return any(map(agent.__contains__, words)) or bool(pattern.search(agent))
+
+
+@cache
+def _crawler_list() -> tuple[list[str], re.Pattern[str]]:
+    """Its plain words, and its other patterns. Importing the package would fail under an ASCII locale."""
+    file = distribution("crawler-user-agents").locate_file("crawleruseragents/crawler-user-agents.json")
+    patterns = [entry["pattern"] for entry in msgspec.json.decode(file.read_bytes())]
+    is_plain = re.compile(r"([\w /;:,@!=-]|\\[/.()+ -])+").fullmatch
+    words = [pattern.replace("\\", "") for pattern in patterns if is_plain(pattern)]
+    return words, re.compile("|".join(pattern for pattern in patterns if not is_plain(pattern)))

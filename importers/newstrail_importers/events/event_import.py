@@ -22,6 +22,7 @@ from newstrail_importers.events.import_details import NewFiles
 from newstrail_importers.events.import_run import ImportRun
 from newstrail_importers.events.import_state import Reading
 from newstrail_importers.sources import Progress, files_in
+from newstrail_importers.tables.input_files import path_text
 from newstrail_importers.understanding import Understanding
 from newstrail_storage.store import Store, open_store
 from newstrail_storage.warehouse import Ledger
@@ -84,7 +85,7 @@ def import_events(
         if dry_run:
             import_id, ledger = None, _count(run.records())
         else:
-            names = list(map(str, found))
+            names = list(map(path_text, found))
             import_id, ledger = store.add_import(
                 names, run.records(), details=run.details, replaces=run.replaced
             )

@@ -89,18 +89,20 @@ def _with_times(path: Path, naming: Naming, reading: Reading) -> Iterator[pa.Tab
     for place, batch in enumerate(filter(len, map(naming.renamed, _batches(path, naming.columns, reading)))):
         try:
             times = reading.times(batch, order=order)
-        except UnclearDateOrder as unclear:
+        except UnclearDateOrder:
             if not (order := _find_date_order(path, naming)):
-                raise unclear.with_option() from None
+                raise
             times = reading.times(batch, order=order)
         if place == 0 and times.null_count == len(times):  # not a few bad events, but an unknown spelling
             complete(times, written_times(batch), "time", "a time like 2024-01-31 13:45:00")
         yield with_columns(batch, time=times)
 
 
-def is_wire_format(found: dict[str, str]) -> bool:
-    """`found` is as from `Naming.sources`."""
-    return all(found.get(name) in (name, "id") for name in WIRE_COLUMNS)
+def is_wire_format(found: dict[str, str], rows: pa.Table) -> bool:
+    """`found` is as from `Naming.sources`. A table that numbers its readers' visits only looks like it."""
+    numbered = pc.match_substring_regex(column(rows, "visit_id"), r"^\d{1,4}$")
+    counts_visits = numbered.true_count and not numbered.false_count and "reader_id" in found
+    return not counts_visits and all(found.get(name) in (name, "id") for name in WIRE_COLUMNS)
 
 
 def _batches(path: Path, columns: Columns, reading: Reading) -> Iterator[pa.Table]:

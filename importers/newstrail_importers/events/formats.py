@@ -26,7 +26,8 @@ from newstrail_importers.tables.nested import json_objects, objects_table
 SAMPLE_BYTES = 1 << 15
 
 _JSON = re.compile(rb'\s*+\[?\s*+\{\s*+"')
-_REQUEST = re.compile(rb"\b(GET|HEAD|POST)\W+(/|https?:)")
+_NO_ROW = re.compile(rb"\s*$|#(Software|Version|Date|Fields):")
+_REQUEST = re.compile(rb"\b(GET|HEAD|POST)\W+(/|https?\b)")
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,7 @@ EXPORT = Format("Newstrail export", "file", event_tables.read_export, "nothing")
 def find_format(path: Path, settings: ImportSettings) -> Format | None:
     """None for an empty file, as log rotation leaves them."""
     head = read_head(path).removeprefix(codecs.BOM_UTF8)
-    if content_size(path) <= HEAD_BYTES and not re.search(
-        rb"(?m)^(?!#(Software|Version|Date|Fields):)[ \t]*+\S", head
-    ):
+    if content_size(path) <= HEAD_BYTES and all(map(_NO_ROW.match, head.splitlines())):
         return None
     if head.startswith(b"PAR1"):
         return _by_columns(path, settings)
@@ -103,7 +102,8 @@ def _by_columns(path: Path, settings: ImportSettings) -> Format:
         return NAMED_LOG
     naming = Naming(event_tables.USUAL_NAMES, settings.events)
     columns = Columns([*wanted, *naming.names], others=False)
-    names = _first_rows(path, columns).column_names
+    rows = _first_rows(path, columns)
+    names = rows.column_names
     found = naming.sources(names)
     mapped = any(naming.columns.spelling(theirs) in names for theirs in naming.own.values())
     if event_tables.EXPORT_TELLTALES.issubset(names):
@@ -114,7 +114,7 @@ def _by_columns(path: Path, settings: ImportSettings) -> Format:
                 raise UserError(f"{path} is a GA4 table in another format: export it as JSON.")
             return kind
     event_tables.require_event_columns(path, found)
-    if not mapped and event_tables.is_wire_format(found):
+    if not mapped and event_tables.is_wire_format(found, naming.renamed(rows)):
         return WIRE
     naming.check_own(path, found)
     return TABLE

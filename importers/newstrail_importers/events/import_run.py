@@ -27,6 +27,8 @@ from newstrail_importers.events.query_ids import QueryIds
 from newstrail_importers.events.visit_cutting import BATCH_ROWS, Visits
 from newstrail_importers.sources import Progress
 from newstrail_importers.tables.cell_text import where
+from newstrail_importers.tables.input_files import path_text
+from newstrail_importers.tables.times import UnclearDateOrder
 from newstrail_importers.understanding import Understanding
 from newstrail_storage.duck import connect
 from newstrail_storage.store import Store
@@ -117,9 +119,12 @@ class ImportRun:
     def _read(self, kind: Format) -> Iterator[pa.Table]:
         for number, path in enumerate(self.found):
             if self.found[path] == kind:
-                self.progress(f"Reading {path} ({kind.name})")
-                self.reading.account.sources.append(str(path))
-                yield from _raw_events(kind, path, number, self.reading)
+                self.progress(f"Reading {path_text(path)} ({kind.name})")
+                self.reading.account.sources.append(path_text(path))
+                try:
+                    yield from _raw_events(kind, path, number, self.reading)
+                except UnclearDateOrder as unclear:
+                    raise unclear.with_option() from None
 
     def _observe(self, account: Understanding, raw: pa.Table, records: pa.Table) -> None:
         self._sites.update(column(records, "site").unique().drop_null().to_pylist())
@@ -161,7 +166,7 @@ class ImportRun:
         """Their rows were counted when they were imported, so they have a reading of their own."""
         reading = Reading(self.reading.settings, self.reading.host)
         for number, path in enumerate(paths, len(self.found)):
-            self.progress(f"Reading {path} again, for the visits that run on from it")
+            self.progress(f"Reading {path_text(path)} again, for the visits that run on from it")
             with suppress(UserError):  # it was read with other options, and then shows nothing
                 kind = find_format(path, reading.settings)
                 if kind and kind.needs == "visits":

@@ -21,8 +21,8 @@ from newstrail_core.settings.import_settings import DateOrder, ImportSettings
 from newstrail_importers.events.arrays import column, joined, map_distinct
 from newstrail_importers.tables.cell_text import Values
 from newstrail_importers.tables.column_matching import plain_name
-from newstrail_importers.tables.input_files import OnBroken
-from newstrail_importers.tables.times import to_times
+from newstrail_importers.tables.input_files import OnBroken, path_text
+from newstrail_importers.tables.times import serial_as_text, to_times
 from newstrail_importers.understanding import Understanding
 from newstrail_storage.schemas import RECORD_SCHEMA
 
@@ -61,7 +61,7 @@ class Reading:
             raise UserError(f"{path} has over {MAX_BROKEN:,} unreadable rows in a stretch: check its format.")
         key = duplicate_key(ADDRESS.sub("", text[:4096].strip()).encode())
         self._broken.append(
-            {"key": key, "time": time, "reason": "invalid", "detail": f"{path.name}: {problem}"}
+            {"key": key, "time": time, "reason": "invalid", "detail": f"{path_text(path.name)}: {problem}"}
         )
 
     def on_broken(self, path: Path) -> OnBroken:
@@ -99,10 +99,12 @@ def written_times(rows: pa.Table) -> Values:
     """The time of day may have a column of its own, beside the date."""
     if "time" not in rows.column_names:
         return rows["date"] if "date" in rows.column_names else column(rows, "date")
-    if "date" in rows.column_names:
-        clock = column(rows, "time")
-        if (is_clock := pc.match_substring_regex(clock, r"^\d\d?:\d\d")).true_count > is_clock.false_count:
-            # A spreadsheet's date may come with a midnight of its own.
-            days = pc.replace_substring_regex(column(rows, "date"), r"[ T]0?0:00(:00(\.0+)?)?$", "")
-            return joined(days, " ", clock)
-    return rows["time"]
+    if "date" not in rows.column_names:
+        return rows["time"]
+    # A spreadsheet may save the date with a midnight of its own, and either as a serial number.
+    clock = map_distinct(serial_as_text, column(rows, "time"))
+    is_clock = pc.match_substring_regex(clock, r"^\d\d?:\d\d")
+    if is_clock.true_count <= is_clock.false_count:
+        return rows["time"]
+    days = map_distinct(serial_as_text, column(rows, "date"))
+    return joined(pc.replace_substring_regex(days, r"[ T]0?0:00(:00(\.0+)?)?$", ""), " ", clock)

@@ -82,12 +82,12 @@ def read_snowplow(path: Path, reading: Reading) -> Iterator[pa.Table]:
 
 def _raw_events(batch: pa.Table, reading: Reading) -> pa.Table:
     names = pc.coalesce(*(column(batch, name) for name in ("se_action", "event_name", "event")))
-    times = pc.coalesce(*(_times(batch, name) for name in ("derived_tstamp", "collector_tstamp")))
+    times = pc.coalesce(*(_times(batch, name, reading) for name in ("derived_tstamp", "collector_tstamp")))
     ping = pa.repeat(reading.settings.ping_seconds * 1000, len(batch))
     copied = {ours: column(batch, theirs) for ours, theirs in _COPIED.items() if theirs in batch.column_names}
     # A tracker that gets no answer sends the event again. Only the collector's times then differ.
     made_at = pc.coalesce(
-        _times(batch, "dvce_created_tstamp"), where(column(batch, "event_id").is_null(), times)
+        _times(batch, "dvce_created_tstamp", reading), where(column(batch, "event_id").is_null(), times)
     )
     same = (column(batch, name) for name in ("event_id", "domain_userid", "domain_sessionid", "page_url"))
     return pa.table(
@@ -102,5 +102,5 @@ def _raw_events(batch: pa.Table, reading: Reading) -> pa.Table:
     )
 
 
-def _times(batch: pa.Table, name: str) -> pa.Array:
-    return to_times(column(batch, name), name)
+def _times(batch: pa.Table, name: str, reading: Reading) -> pa.Array:
+    return to_times(column(batch, name), name, order=reading.settings.date_order)

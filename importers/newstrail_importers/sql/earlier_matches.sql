@@ -2,7 +2,7 @@
 -- differ from a new one at most by a time zone, which is a whole number of quarters of an hour.
 WITH seen AS (
     SELECT page, type, epoch_ms(time) AS ms, identity_of(origin, event_id, key) AS identity
-    FROM staged WHERE NOT robots
+    FROM staged WHERE NOT robots AND site NOTNULL
 ), earlier AS (
     SELECT import_id, page, type, epoch_ms(time) AS ms, identity IN (SELECT identity FROM seen) AS matched
     FROM stored

@@ -1,6 +1,7 @@
 """Opens users' files, compressed or not, and tells their kind from their first bytes."""
 
 import codecs
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from newstrail_core.errors import UserError
 BLOCK_BYTES = 16 << 20
 """How much is parsed at a time, and so the limit on one row."""
 HEAD_BYTES = 1 << 18
+ENDING_BYTES = 2048
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 EXPANSION = 300
 """Logs shrink up to 30 times, and the most repetitive exports about 100 times."""
@@ -37,7 +39,8 @@ def open_bytes(path: Path) -> Iterator[pa.NativeFile]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[pa.NativeFile]:
-    with pa.input_stream(_existing(path), compression=COMPRESSIONS.get(path.suffix.lower())) as stream:
+    file = pa.OSFile(os.fsencode(_existing(path)))
+    with file, pa.input_stream(file, compression=COMPRESSIONS.get(path.suffix.lower())) as stream:
         try:
             yield stream
         except OSError as error:
@@ -52,24 +55,43 @@ def _existing(path: Path) -> Path:
 
 def content_size(path: Path) -> int:
     """The number of bytes in the file, once it is decompressed."""
-    status = _existing(path).stat()
     if path.suffix.lower() not in COMPRESSIONS:
-        return status.st_size
-    return _decompressed_size(path.resolve(), status.st_size, status.st_mtime_ns)
+        return _existing(path).stat().st_size
+    return _decompressed(path)[0]
+
+
+def read_before(path: Path, offset: int) -> bytes:
+    """The last few bytes of the content before that offset."""
+    is_compressed = path.suffix.lower() in COMPRESSIONS
+    if is_compressed and offset == content_size(path):
+        return _decompressed(path)[1]
+    start = max(offset - ENDING_BYTES, 0)
+    with open_bytes(path) as stream:
+        if is_compressed:
+            for skipped in range(0, start, BLOCK_BYTES):
+                stream.read_buffer(min(BLOCK_BYTES, start - skipped))
+        else:
+            stream.seek(start)
+        return stream.read(offset - start)
+
+
+def _decompressed(path: Path) -> tuple[int, bytes]:
+    status = _existing(path).stat()
+    return _size_and_ending(path.absolute(), status.st_size, status.st_mtime_ns)
 
 
 @lru_cache(maxsize=1 << 16)
-def _decompressed_size(path: Path, stored_bytes: int, modified: int) -> int:
-    total, buffer = 0, bytearray(HEAD_BYTES)
+def _size_and_ending(path: Path, stored_bytes: int, modified: int) -> tuple[int, bytes]:
+    total, ending = 0, b""
     with _opened(path) as stream:
-        while count := stream.readinto(buffer):
-            total += count
+        while block := stream.read(HEAD_BYTES):
+            total, ending = total + len(block), (ending + block[-ENDING_BYTES:])[-ENDING_BYTES:]
             if total > ALWAYS_READ_BYTES + EXPANSION * stored_bytes:
                 raise UserError(
                     f"{path} expands to over {EXPANSION} times its size, which real data does not: "
                     "check the file, and decompress it first if it is sound."
                 )
-    return total
+    return total, ending
 
 
 def read_head(path: Path, size: int = HEAD_BYTES) -> bytes:
@@ -88,6 +110,11 @@ def file_kind(path: Path) -> Literal["parquet", "json", "text"]:
         raise not_utf8(path)
     named_json = {".json", ".jsonl", ".ndjson"} & {suffix.lower() for suffix in path.suffixes}
     return "json" if named_json or re.match(rb"\s*+\[?\s*+\{", head) else "text"
+
+
+def path_text(path: Path | str) -> str:
+    """A file's name as text that can be stored, whatever the locale."""
+    return os.fsencode(path).decode(errors="replace")
 
 
 def not_utf8(path: Path) -> UserError:

@@ -1,7 +1,9 @@
 """Dates and times as people write them, turned into naive UTC."""
 
+import re
 import warnings
 from contextlib import suppress
+from datetime import date, timedelta
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -80,6 +82,15 @@ def _from_counts(values: pa.Array, zone: str) -> pa.Array:
     seconds = pc.round(pc.multiply(pc.subtract(serials.cast(pa.float64()), _SERIAL_OF_1970), 86_400))
     local = seconds.cast(pa.int64()).cast(pa.timestamp("s")).cast(TIME)
     return pc.coalesce(_from_epoch(epochs), _from_local(local, zone))
+
+
+def serial_as_text(written: str) -> str:
+    """A spreadsheet's number for a whole day, or for a time of day, spelled out. Other text stays."""
+    if re.fullmatch(r"[2-6]\d{4}", written):
+        return str(date(1970, 1, 1) + timedelta(int(written) - _SERIAL_OF_1970))
+    if re.fullmatch(r"0([.,]\d+)?", written):
+        return str(timedelta(seconds=min(round(float(written.replace(",", ".")) * 86_400), 86_399))).zfill(8)
+    return written
 
 
 def _epoch_integers(values: Values) -> Values:

@@ -167,3 +167,41 @@ def test_an_export_imports_back(newsroom, form):
 def test_mistakes_are_named(newsroom, lines, options, cause):
     with pytest.raises(UserError, match=cause):
         newsroom.events(newsroom.file(lines), **options)
+
+
+def test_article_ids_sources_and_reading_time_without_urls(newsroom):
+    lines = [
+        "date;time;user_id;article_id;source;channel;engaged_seconds;country",
+        "45366;0,4166666667;u1;a1;google;Organic Search;12,5;Germany",
+        "45366;0,42;u1;a2;;;30;de",
+    ]
+    with pytest.raises(UserError, match="have no URL: name the site with --site"):
+        newsroom.events(newsroom.file(lines))
+    newsroom.events(newsroom.file(lines), site="news.example")
+    assert newsroom.rows(
+        "SELECT time, article_id, channel, source, engaged_ms, country FROM events ORDER BY 1"
+    ) == [
+        (datetime(2024, 3, 15, 10), "a1", "search", "google", 12_500, "DE"),
+        (datetime(2024, 3, 15, 10, 4, 48), "a2", "search", "google", 30_000, "DE"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "channel"), [("", 1, None), (",referrer", 1, "direct"), (",referrer", 600, None)]
+)
+def test_without_referrers_the_channel_is_unknown(newsroom, header, rows, channel):
+    newsroom.events(newsroom.file([f"time,url{header}", *[f"2024-03-15,{HOME}/{header[:1]}"] * rows]))
+    assert newsroom.column("SELECT DISTINCT channel FROM events") == [channel]
+
+
+def test_an_empty_campaign_overrules_the_url(newsroom):
+    events = wire_events([{"url": f"{HOME}/?utm_source=weekly&utm_medium=email", "campaign": {}}])
+    newsroom.events(newsroom.file(events))
+    assert newsroom.rows("SELECT channel, campaign_source, click_id FROM events") == [("direct", None, None)]
+
+
+def test_real_events_without_urls(newsroom, public_data):
+    file = public_data("readers/deskdrop-events.csv.gz")
+    done = newsroom.events(file, site="deskdrop.example")
+    assert (done.ledger.accepted, done.ledger.rejected) == (72_312, {"bot": 1})
+    assert newsroom.column("SELECT count(DISTINCT reader_id) FROM events") == [1895]

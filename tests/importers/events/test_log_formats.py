@@ -31,6 +31,7 @@ LINES = {
     "swapped": f'{CLF} {ASKED} 200 512 "{{ua}}" "{{ref}}"',
     "host first": f'{CLF} "www.news.example" {ASKED} 200 512 "{{ref}}" "{{ua}}"',
     "host as ident": COMBINED.replace("- -", "www.news.example -"),
+    "user with a dot": COMBINED.replace("- -", "- jo.smith"),
     "time before": f'{CLF} (0 s) {ASKED} 200 512 "{{ref}}" "{{ua}}"',
     "status first": f'{CLF} 200 {ASKED} 512 "{{ref}}" "{{ua}}"',
     "status quoted": f'{CLF} {ASKED} "200" 512 "{{ref}}" "{{ua}}"',
@@ -206,6 +207,12 @@ def test_load_balancers_record_no_referrer(newsroom, kind):
     assert "No referrers are recorded" in done.notes[0]
     assert newsroom.rows("SELECT page_views, channel FROM visits ORDER BY 1") == [(1, "UNK"), (2, "UNK")]
     assert newsroom.column("SELECT min(url) FROM events") == [f"{HOME}{BUDGET}"]
+
+
+@pytest.mark.parametrize("name", ["host first", "host as ident", "haproxy"])
+def test_the_host_that_a_line_names(newsroom, name):
+    lines = [line.replace("news.example", "shop.example") for line in written(LINES[name])[3:]]
+    assert newsroom.log(*lines, written(LINES[name])[0]).ledger.rejected == {"unknown_site": 2}
 
 
 def test_a_format_that_changes_within_a_file(newsroom):

@@ -125,7 +125,8 @@ def test_nothing_in_the_catalog_depends_on_an_address(newsroom, tmp_path_factory
     other, starts = Newsroom(tmp_path_factory.mktemp("other")), set()
     for room, ip in ((newsroom, "198.51.100.23"), (other, "2001:db8::17")):
         room.log(log_line(ip=ip))
-        starts.add(open_store(room.data).catalog().imports[0].details["files"][0]["start"])
+        [file] = open_store(room.data).catalog().imports[0].details["files"]
+        starts.add((file["start"], file["end"]))
     assert len(starts) == 1
 
 
@@ -180,6 +181,21 @@ def test_another_sites_share_of_a_log_replaces_nothing(newsroom):
     assert newsroom.column("SELECT site FROM events ORDER BY 1") == ["news.example", "shop.example"]
 
 
+def test_one_sites_share_of_a_log_leaves_the_others(newsroom):
+    lines = [log_line(ip=f"{host} 203.0.113.7") for host in ("news.example", "shop.example")]
+    newsroom.log(*lines, site=None)
+    assert newsroom.log(*lines).replaced == []
+    assert newsroom.column("SELECT site FROM events ORDER BY 1") == ["news.example", "shop.example"]
+
+
+def test_files_that_only_start_alike_are_different_files(newsroom):
+    header = f"{HEADER},{'x' * 5000}"
+    for day in (10, 20):
+        file = newsroom.file([header, f"2024-03-{day} 10:00,a,{HOME}/,,"])
+        assert newsroom.events(file, {"import": {"ping_seconds": day}}).replaced == []
+    assert newsroom.column("SELECT count(*) FROM events") == [2]
+
+
 def sessions(readers, form):
     rows = (
         f"2024-03-{10 + number} 10:0{step},u{reader},{form.format(number)},{HOME}{page}"
@@ -201,6 +217,12 @@ def test_sessions_that_are_counted_for_each_reader(newsroom, form):
     other.events(newsroom.file(sessions(range(3), form)))
     assert other.column("SELECT DISTINCT visit_id FROM events WHERE reader_id = 'u1' ORDER BY 1") == ids
     assert newsroom.events(newsroom.folder / "1.csv").import_id is None
+
+
+def test_counted_sessions_under_the_wire_formats_names(newsroom):
+    rows = (f"e{reader},pageview,2024-03-15,1,{HOME}/,u{reader}" for reader in range(3))
+    newsroom.events(newsroom.file(["id,type,time,visit_id,url,reader_id", *rows]))
+    assert newsroom.column("SELECT count(*) FROM visits") == [3]
 
 
 def test_a_reader_who_signs_in_stays_in_one_visit(newsroom):

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 from tests.importers.newsroom import BOT, HOME, Newsroom, log_line
 
@@ -35,3 +38,25 @@ def test_articles(cli, tmp_path):
         "1",
     ]
     assert "no time zone" in cli("import", "articles", "articles.csv", "--time-zone", "Mars", code=2).stderr
+
+
+def test_a_dry_run_shows_what_was_understood_and_stores_nothing(cli, tmp_path):
+    rows = ["Timestamp,Page URL,Weather,Referer", f"2024-03-15 10:00,{HOME}/sports/,rain,"]
+    Newsroom(tmp_path).file(rows, "views.csv")
+    shown = " ".join(cli("import", "events", "views.csv", "--dry-run", "--data", "data").stdout.split())
+    assert (
+        "Used: time (Timestamp), url (Page URL), referrer (Referer) Ignored: Weather Empty: referrer,"
+        in shown
+    )
+    assert "Row 1 time 2024-03-15 10:00:00 type pageview" in shown
+    assert shown.endswith("read 1 events 1 rejected 0 skipped 0")
+    assert not (tmp_path / "data").exists()
+    assert "Ignored: Weather" in cli("import", "events", "views.csv", "--data", "data").stderr
+
+
+def test_an_ascii_locale(tmp_path):
+    Newsroom(tmp_path).file([log_line(target="/spor/çeyrek-final-bitti"), "cut"], "çerez.log")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "newstrail", "import", "events", "çerez.log", "--site", "news.example"]
+    done = subprocess.run(command, cwd=tmp_path, env=ascii_only, capture_output=True, check=True)
+    assert done.stdout.split()[:4] == [b"read", b"2", b"stored", b"1"]

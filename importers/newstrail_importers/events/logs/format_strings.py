@@ -10,9 +10,9 @@ from newstrail_importers.events.logs.request_fields import USUAL_NAMES
 from newstrail_importers.tables.column_matching import plain_name
 
 KNOWN_FORMATS = {
-    "ALB log": '$type $time $elb $client $target $t1 $t2 $t3 $status $reply $received $sent "$request" "$ua"',
-    "ELB log": '$time $elb $client $target $t1 $t2 $t3 $status $reply $received $sent "$request" "$ua"',
-    "HAProxy log": '$client [$time] $frontend $backend $timers $status $bytes $captured"$request"',
+    "ALB log": '$type $time $elb $client:$port $to $t1 $t2 $t3 $status $reply $in $out "$request" "$ua"',
+    "ELB log": '$time $elb $client:$port $to $t1 $t2 $t3 $status $reply $in $out "$request" "$ua"',
+    "HAProxy log": '$client:$port [$time] $frontend $backend $timers $status $bytes $captured"$request"',
     "S3 log": (
         '$owner $bucket [$time] $client $requester $request_id $operation $key "$request" '
         '$status $error $sent $size $t1 $t2 "$referer" "$ua"'

@@ -6,7 +6,7 @@ values look like over many lines. Whatever does not look like one of them is lef
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -56,6 +56,8 @@ class _Candidate:
     place: int
     template: str
     values: Sequence[str]
+    may_be_host: bool = True
+    """Not where a user's name or a referrer usually is, either of which may look like one."""
 
     @cached_property
     def given(self) -> list[str]:
@@ -66,6 +68,8 @@ class _Candidate:
         return self.template == _QUOTED
 
     def looks_like(self, field: str) -> bool:
+        if field == "host" and not (self.may_be_host and 2 * len(self.given) > len(self.values)):
+            return False
         return _mostly(map(_LOOKS[field].fullmatch, self.given))
 
     def cut(self, field: str) -> Cut:
@@ -151,14 +155,15 @@ def _further_cuts(sample: Sample, request: int, sender: Cut, status: Cut) -> lis
 def _candidates(sample: Sample, request: int, status: Cut) -> Iterator[_Candidate]:
     for place in range(1, len(sample), 2):
         if place not in (request, status.place):
-            yield _Candidate(place, _QUOTED, sample[place])
+            is_referrers_place = place == request + 2 and len(sample) == place + 4
+            yield _Candidate(place, _QUOTED, sample[place], not is_referrers_place)
     for place in range(0, len(sample), 2):
         # Before the time, only what follows the address: a syslog prefix names a server, not the site.
         start = rf"(?:^|\s){_ADDRESS} " if place == 0 else r"^\s*"
         for before in range(min(max(len(text.split()) for text in sample[place]), MAX_WORDS)):
             word = rf"(?:{start}(?:\S+\s+){{{before}}}(?:\w+=)?\(?(?P<{{}}>[^\s)]*)|$)"
             if found := _candidate(sample, place, word):
-                yield found
+                yield replace(found, may_be_host=place > 0 or before == 0)
 
 
 def _candidate(sample: Sample, place: int, template: str) -> _Candidate | None:

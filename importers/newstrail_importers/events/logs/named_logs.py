@@ -29,7 +29,7 @@ PREFIXED_JSON = re.compile(rf"(?m)^{PREFIX}(?=\{{)".encode())
 _ONLY_IF_MAPPED = ("visit_id", "reader_id")
 """In a log, a field with such a name may well hold a login's token."""
 _SIGNS = {
-    "status": r"^[1-5]\d\d$",
+    "status": r"^[1-5]\d\d(\.0+)?$",
     "method": r"(?i)^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)$",
     "request": r"^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\b",
 }
@@ -117,6 +117,8 @@ def _requests(batch: pa.Table, naming: Naming) -> pa.Table:
     if "user_agent" in fields:
         agents = fields["user_agent"].cast(pa.string())
         fields["user_agent"] = map_distinct(_with_spaces, agents)
+    if "status" in fields:
+        fields["status"] = map_distinct(_status, column(requests, "status"))
     if "country" in fields:
         fields["country"] = map_distinct(country_code, column(requests, "country"))
     return pa.table(fields)
@@ -137,6 +139,14 @@ def _from_cloudfront(requests: pa.Table) -> dict[str, pa.Array]:
 
 def _first_of_list(values: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(values, r'^\["((?:[^"\\]|\\.)*)".*', r"\1")
+
+
+def _status(written: str) -> str | None:
+    """A table with gaps may have been saved with 200.0. Servers write 0 or a dash for no reply."""
+    try:
+        return f"{float(written):03.0f}"
+    except ValueError:
+        return "000" if written == "-" else None
 
 
 def _with_spaces(agent: str) -> str:

@@ -113,11 +113,14 @@ Layout = Sequence[Cut]
 
 
 def read_fields(cuts: Layout, lines: QuotedLines, numbers: np.ndarray) -> pa.Table:
-    """The lines that fit all cuts, with their number as `line`. Of two cuts for a field, the first counts."""
+    """The lines that fit all cuts, with their number as `line`. A field's first value counts."""
     fields, fits = {"line": pa.array(numbers)}, np.ones(len(numbers), bool)
     for cut in cuts:
         found, cut_fits = cut.read(lines, numbers)
-        fields = found | fields
+        fields |= {
+            name: pc.coalesce(fields[name], values) if name in fields else values
+            for name, values in found.items()
+        }
         fits &= cut_fits
     return pa.table(fields) if fits.all() else pa.table(fields).filter(fits)
 

@@ -10,7 +10,7 @@ from newstrail_importers.tables.column_matching import Columns
 from newstrail_importers.tables.delimited import Layout, stream_batches
 from newstrail_importers.tables.input_files import OnBroken, line_blocks
 
-FIELDS_LINE = re.compile(rb"^(?:\xef\xbb\xbf)?#Fields:([^\n]*)\n?", re.MULTILINE)
+FIELDS_LINE = re.compile(rb"(?:^|\r)(?:\xef\xbb\xbf)?#Fields:([^\r\n]*)", re.MULTILINE)
 _DIRECTIVE = re.compile(rb"^#[^\n]*\n?", re.MULTILINE)
 
 
@@ -20,6 +20,10 @@ def w3c_batches(path: Path, columns: Columns, on_broken: OnBroken) -> Iterator[p
     for block in line_blocks(path):
         if not block.isascii():
             block = block.decode(errors="replace").encode()
+        if b"\n" not in block:
+            block = block.replace(b"\r", b"\n")
+        if b" \n" in block or b" \r" in block:
+            block = b"\n".join(map(bytes.rstrip, block.splitlines()))
         parts = FIELDS_LINE.split(block) if b"#Fields:" in block else [block]
         for fields, rows in zip([None, *parts[1::2]], parts[::2], strict=True):
             names = names if fields is None else fields.decode().split()
