@@ -48,7 +48,7 @@ def plain_results(points: np.ndarray, seed: int) -> list[np.ndarray]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rows", type=int, default=5000)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     visits = pd.read_csv(PUBLIC_DATA / "visits" / "shop-visits.csv").sample(options.rows, random_state=0)
