@@ -6,23 +6,24 @@ which the source lacks, unless that was erased, undone or has expired.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date
 from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from newstrail_core.errors import UserError
+from newstrail_storage import catalog_mending
 from newstrail_storage.catalog import Catalog, read_catalog
-from newstrail_storage.catalog_mending import absent_articles, is_same_analysis, omitted_files
+from newstrail_storage.catalog_mending import absent_articles, is_same_analysis
 from newstrail_storage.checking import damaged_erasures
 from newstrail_storage.days.day_index import DAYS
 from newstrail_storage.duck import connect, count
 from newstrail_storage.erased import erasure_names, read_erasure
 from newstrail_storage.files import make_private
-from newstrail_storage.indexes import WRITE_LOCK, omitted, salvage_index, write_index
+from newstrail_storage.indexes import WRITE_LOCK, omitted, write_index
+from newstrail_storage.local import manifest_mending
 from newstrail_storage.local.manifest import Manifest, read_manifest
-from newstrail_storage.local.manifest_mending import contents
 from newstrail_storage.local.record_files import in_chunks, part_records, segment_records
 from newstrail_storage.local.sifting import Sieve
 from newstrail_storage.local.spool import SPOOL, list_segments, parse_segment
@@ -128,10 +129,9 @@ def _mirror(state: _State, target: Folder, stale: Sequence[str]) -> None:
 
 def _lacking(state: _State, backup: Folder) -> list[str]:
     """What only the backup holds, in words."""
-    backed_up, is_verified = salvage_index(backup, Catalog)
-    found = [] if is_verified else omitted_files(backup, backed_up)
+    backed_up = catalog_mending.contents(backup)
     kept = {file.content for file in state.catalog.files()}
-    leaving = [file for file in (*backed_up.files(), *found) if file.content not in kept]
+    leaving = [file for file in backed_up.files() if file.content not in kept]
     good = set(leaving).difference(damaged_among(backup, leaving))
     articles = paths(backup, (file for file in good if file.name.startswith("articles/")))
     with connect(state.folder) as db:
@@ -146,7 +146,7 @@ def _lacking(state: _State, backup: Folder) -> list[str]:
 
 def _lacking_records(sieve: Sieve, state: _State, backup: Folder) -> Iterator[pa.Table]:
     """The rows that a restore would add to the source, less those that have expired there."""
-    backed_up, segments = contents(backup)
+    backed_up, segments = manifest_mending.contents(backup)
     kept = {part.name for part in state.manifest.parts}
     cut, lost = state.catalog.expired_before or date.min, marked_days(state.folder, "lost")
     leaving = [part for part in backed_up.parts if part.name not in kept]
@@ -157,13 +157,9 @@ def _lacking_records(sieve: Sieve, state: _State, backup: Folder) -> Iterator[pa
     waiting = pa.chunked_array([chunk for table in spooled for chunk in table["key"].chunks], pa.int64())
     for chunk in in_chunks(chain(records, segment_records(segments))):
         for partition, rows in sieve.sift(state.manifest, chunk).partitions.items():
-            wanted = pc.invert(pc.is_in(rows["key"], waiting))
-            if partition.day not in lost:
-                recent = pc.greater_equal(
-                    pc.coalesce(rows["time"], rows["received_at"]), datetime.combine(cut, time())
-                )
-                wanted = pc.and_(wanted, recent)
-            yield rows.filter(wanted)
+            rows = rows.filter(pc.invert(pc.is_in(rows["key"], waiting)))
+            days = pc.coalesce(rows["time"], rows["received_at"]).cast(pa.date32())
+            yield rows if partition.day in lost else rows.filter(pc.greater_equal(days, cut))
 
 
 def _lacking_results(catalog: Catalog, backup: Folder, backed_up: Catalog) -> int:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from newstrail_core.personal_data import clean_text
 from newstrail_storage.catalog import Catalog, PublishedRun
 from newstrail_storage.duck import connect, select_files, write_parquet
-from newstrail_storage.indexes import omitted
+from newstrail_storage.indexes import omitted, salvage_index
 from newstrail_storage.local.manifest_mending import describe_file
 from newstrail_storage.objects import ObjectStore
 from newstrail_storage.record_cleaning import without_personal_data
@@ -23,7 +23,7 @@ from newstrail_storage.stored_files import StoredFile, checksum, damaged_among, 
 
 def rebuild(objects: ObjectStore, catalog: Catalog) -> None:
     """Makes an unverified catalog account for every file, and cleans the results of format 1."""
-    found = omitted_files(objects, catalog)
+    found = _omitted_files(objects, catalog)
     # A name in the catalog may be wrong where the file is right.
     by_content = {file.content: file for file in found}
     missing = set(damaged_among(objects, list(catalog.files())))
@@ -47,7 +47,17 @@ def rebuild(objects: ObjectStore, catalog: Catalog) -> None:
         catalog.erasures_applied = []
 
 
-def omitted_files(objects: ObjectStore, catalog: Catalog) -> list[StoredFile]:
+def contents(backup: ObjectStore) -> Catalog:
+    """All that a folder holds, whatever the state of its catalog, for reading only."""
+    catalog, is_verified = salvage_index(backup, Catalog)
+    if not is_verified:
+        found = _omitted_files(backup, catalog)
+        catalog.articles += _in("articles", found)
+        catalog.kept_totals += _in("totals", found)
+    return catalog
+
+
+def _omitted_files(objects: ObjectStore, catalog: Catalog) -> list[StoredFile]:
     """The files that the catalog does not name, newest first."""
     names = sorted(omitted(objects, catalog), key=lambda name: -objects.path(name).stat().st_mtime_ns)
     return [

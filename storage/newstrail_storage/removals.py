@@ -3,18 +3,30 @@
 Each is written down before anything is deleted, so the next command can finish what a kill interrupted.
 """
 
+import logging
 from datetime import date
 
+from newstrail_core.errors import UserError
 from newstrail_core.field_cleaners import clean_reader_id
 from newstrail_storage import result_privacy
 from newstrail_storage.catalog import editing_catalog, read_catalog
 from newstrail_storage.erased import Erased, add_erasure, erasure_names, hash_id, read_erased, with_visits
-from newstrail_storage.marks import SHORTFALLS, add_marks, mark_days, read_marks, unmark_whole_days
+from newstrail_storage.marks import (
+    SHORTFALLS,
+    Shortfall,
+    add_marks,
+    mark_days,
+    read_marks,
+    short_days,
+    unmark_whole_days,
+)
 from newstrail_storage.objects import ObjectStore
 from newstrail_storage.warehouse import Removal, Warehouse
 
 REMOVAL_LOCK = "removal"
 """So that the command which asked for a removal is the one that carries it out, and can count it."""
+
+log = logging.getLogger(__name__)
 
 
 class Removals:
@@ -85,6 +97,23 @@ class Removals:
                 self._finish_undo(import_id)
             self._finish_erasures()
         return True
+
+    def short_days(self, why: Shortfall) -> set[date]:
+        """The UTC days that still lack events for this reason."""
+        if not read_marks(self.objects, why):
+            return set()
+        return short_days(self.objects, why, self.warehouse.events_by_day())
+
+    def require_whole(self, first: date, last: date) -> None:
+        """Refuses UTC days of which events have expired, and warns of those that were given up."""
+        if expired := [day for day in self.short_days("expired") if first <= day <= last]:
+            raise UserError(
+                f"Events up to {max(expired)} have expired, so this period cannot be analysed whole, "
+                "and its earlier results are kept: choose a later period, "
+                "or raise the retention and restore a backup."
+            )
+        if lost := sorted(str(day) for day in self.short_days("lost") if first <= day <= last):
+            log.warning("Damaged events of %s were given up, and are not counted.", ", ".join(lost))
 
     def _prepare(self) -> None:
         """A day that has been filled again must not look short once it loses rows on request."""

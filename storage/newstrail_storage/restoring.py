@@ -36,25 +36,22 @@ def restore(backup: Folder, target: ObjectStore, warehouse: Warehouse) -> Restor
     """The backup is only read. Erasures and undos are left for the store to finish."""
     if not isinstance(target, Folder):
         raise UserError("Backups go from folder to folder: on AWS, use the bucket's versions instead.")
-    with backup.reading():
-        unusable = _take_in_removals(backup, target)
-        checking.rebuild_indexes(target, warehouse)
-        mark_undone_in_format_1(backup, target)
-        backed_up, is_verified = salvage_index(backup, Catalog)
-        if not is_verified:
-            found = catalog_mending.omitted_files(backup, backed_up)
-            backed_up.articles += [file for file in found if file.name.startswith("articles/")]
-            backed_up.kept_totals += [file for file in found if file.name.startswith("totals/")]
-        with editing_catalog(target) as catalog:
-            unusable += catalog_mending.take_in(target, catalog, backup, backed_up)
-            catalog.erasures_applied = []  # the restored results must go through every erasure
-            catalog.expired_before = None  # only today's retention holds
-        with changing(target) as change:
-            ledger, unusable_parts = manifest_mending.take_in(change, backup)
-        mark_earlier_expiry(target, backed_up)
-        unmark_whole_days(target, warehouse.events_by_day())
-        if not unusable_parts:
-            unmark_whole_days(target, salvage_index(backup, Manifest)[0].events_by_day())
+    unusable = _take_in_removals(backup, target)
+    checking.rebuild_indexes(target, warehouse)
+    mark_undone_in_format_1(backup, target)
+    # Events come before results: after a kill, no analysis must find whole results beside partial events.
+    with changing(target) as change:
+        ledger, unusable_parts = manifest_mending.take_in(change, backup)
+    backed_up = catalog_mending.contents(backup)
+    mark_earlier_expiry(target, backed_up)
+    with editing_catalog(target) as catalog:
+        unusable += catalog_mending.take_in(target, catalog, backup, backed_up)
+        catalog.erasures_applied = []  # the restored results must go through every erasure
+        catalog.expired_before = None  # only today's retention holds
+    unmark_whole_days(target, warehouse.events_by_day())
+    if not unusable_parts:
+        # Also whole is a day that came back less what has been erased or undone.
+        unmark_whole_days(target, salvage_index(backup, Manifest)[0].events_by_day())
     return Restored(ledger, unusable + unusable_parts)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, date, datetime, timedelta
@@ -25,7 +24,6 @@ from newstrail_storage.indexes import COPIES
 from newstrail_storage.local.local_warehouse import LocalWarehouse
 from newstrail_storage.local.manifest import MANIFEST
 from newstrail_storage.local.spool import SPOOL
-from newstrail_storage.marks import Shortfall, read_marks, short_days
 from newstrail_storage.migration import migrate
 from newstrail_storage.objects import Folder, ObjectStore
 from newstrail_storage.removals import Removals
@@ -38,8 +36,6 @@ from newstrail_storage.warehouse import Ledger, Removal
 
 if TYPE_CHECKING:
     from newstrail_storage.redshift.redshift_warehouse import RedshiftWarehouse
-
-log = logging.getLogger(__name__)
 
 
 def open_store(location: str | Path, settings: Settings | None = None, *, create: bool = False) -> Store:
@@ -204,26 +200,11 @@ class Store:
 
     def expired_days(self) -> set[date]:
         """The UTC days that lack events because these have expired."""
-        return self._short_days("expired")
+        return self.removals.short_days("expired")
 
     def require_whole(self, start: datetime, end: datetime) -> None:
         """Refuses a window of naive UTC of which events have expired, and warns of those given up."""
-        first, last = start.date(), (end - timedelta(microseconds=1)).date()
-        if expired := [day for day in self.expired_days() if first <= day <= last]:
-            raise UserError(
-                f"Events up to {max(expired)} have expired, so this period cannot be analysed whole, "
-                "and its earlier results are kept: choose a later period, "
-                "or raise the retention and restore a backup."
-            )
-        if lost := [day for day in self._short_days("lost") if first <= day <= last]:
-            log.warning(
-                "Damaged events of %s were given up, and are not counted.", ", ".join(map(str, sorted(lost)))
-            )
-
-    def _short_days(self, why: Shortfall) -> set[date]:
-        if not read_marks(self.objects, why):
-            return set()
-        return short_days(self.objects, why, self.warehouse.events_by_day())
+        self.removals.require_whole(start.date(), (end - timedelta(microseconds=1)).date())
 
     def keep_totals(self, file: Path) -> None:
         """Stores a scratch file with the totals of days that are about to expire."""

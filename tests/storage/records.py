@@ -1,6 +1,7 @@
 """Builds records for tests."""
 
 import itertools
+import os
 from datetime import UTC, datetime
 
 import msgspec
@@ -84,6 +85,25 @@ def balanced_ledger(store):
     assert ledger.accepted == ledger.stored + ledger.pending + sum(ledger.rejected.values()) + gone
     assert rows(store, "SELECT count(*) FROM events") == [(ledger.stored + ledger.pending,)]
     return ledger
+
+
+def interrupted(operation, monkeypatch):
+    """Runs the operation again and again, each time stopping it one placed file later, until it ends."""
+    place = os.replace
+    for last in itertools.count():
+        steps = itertools.count()
+
+        def place_or_stop(source, target, steps=steps, last=last):
+            if next(steps) >= last:
+                raise KeyboardInterrupt
+            place(source, target)
+
+        try:
+            with monkeypatch.context() as patch:
+                patch.setattr(os, "replace", place_or_stop)
+                return operation()
+        except KeyboardInterrupt:
+            yield
 
 
 def bytes_in(folder):

@@ -9,7 +9,7 @@ from newstrail_core.errors import UserError
 from newstrail_core.settings import Retention, Settings
 from newstrail_storage.backup import back_up
 from newstrail_storage.objects import Folder
-from newstrail_storage.store import open_store
+from newstrail_storage.store import find_store, open_store
 from tests.storage.records import (
     SITE,
     add,
@@ -17,6 +17,7 @@ from tests.storage.records import (
     event_ids,
     flip_bit,
     ids_of,
+    interrupted,
     publish_labels,
     restore,
     rows,
@@ -182,3 +183,22 @@ def test_a_command_run_as_root_leaves_the_folder_to_its_owner(tmp_path):
     os.chown(tmp_path / "data", 4321, 4321)
     add(open_store(tmp_path / "data", Settings(), create=True), view())
     assert {path.stat().st_uid for path in (tmp_path / "data").rglob("*")} == {4321}
+
+
+def test_a_backup_that_is_interrupted_at_any_step_stays_whole(store, backup, monkeypatch):
+    store.warehouse.compact()
+    add(store, view())
+    for _ in interrupted(lambda: back_up(store.objects, backup), monkeypatch):
+        copy = find_store(backup.root, Settings())
+        assert copy.check(repair=False) == []
+        assert copy.warehouse.status().ledger.kept in (3, 4)
+    assert contents(open_store(backup.root)) == contents(store)
+
+
+def test_a_restore_that_is_interrupted_at_any_step_is_completed_by_the_next(
+    store, backup, tmp_path, monkeypatch
+):
+    new = Folder(tmp_path / "new")
+    assert list(interrupted(lambda: restore(backup, new), monkeypatch))
+    assert contents(open_store(new.root)) == contents(store)
+    assert balanced_ledger(open_store(new.root)).accepted == 3

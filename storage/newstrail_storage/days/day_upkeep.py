@@ -50,8 +50,8 @@ def _forgetting_days_on_failure(
     """A full disk must not stop an erasure or an expiry."""
     try:
         yield
-    except (OSError, *tolerated) as error:
-        if isinstance(error, OSError) and error.errno != errno.ENOSPC:
+    except Exception as error:
+        if not isinstance(error, tolerated) and getattr(error, "errno", None) != errno.ENOSPC:
             raise
         log.warning("%s: %s", consequence, error)
         store.days.clear()
