@@ -18,6 +18,7 @@ from tests.news_site import NewsSite, Reader, running_site
 
 BASELINE = "1eaff3a:collector/newstrail_collector/clicks.js"
 HEAD = '<meta property="og:type" content="article"><meta property="og:title" content="Budget">'
+GOAL = -1
 SCREENS = '<p style="height: 2000px"></p>'
 
 
@@ -52,13 +53,17 @@ def read_view(reader: Reader, site: NewsSite, view: View, path: str) -> None:
         f'<!doctype html>{HEAD}<script defer src="{site.collector_url}/clicks.js"></script>{body}'
     )
     reader.open(site.url + path)
-    for second in range(1, view.seconds):
-        passed = second * (view.widgets + 1) // view.seconds
-        if passed:
-            reader.scroll_to(f"#w{passed - 1}", 5)
-        if view.goal and second == int(0.8 * view.seconds):
+    steps = [(view.seconds * (number + 1) // (view.widgets + 1), number) for number in range(view.widgets)]
+    steps += [(view.seconds * 4 // 5, GOAL)] * view.goal
+    seconds_read = 1
+    for second, step in sorted(steps):
+        reader.read(second - seconds_read)
+        seconds_read = max(second, seconds_read)
+        if step == GOAL:
             reader.page.evaluate("newstrail('goal', 'newsletter')")
-        reader.read(1)
+        else:
+            reader.scroll_to(f"#w{step}", 5)
+    reader.read(view.seconds - seconds_read)
     if view.clicked:
         reader.page.evaluate("[...document.links].pop().click()")
     reader.leave()
@@ -89,6 +94,8 @@ def main() -> None:
         "One article, 10 s, no widget": [[View(10, 0)]],
     }
     baseline = subprocess.check_output(["git", "show", BASELINE], text=True, cwd=Path(__file__).parent)
+    # Under the test clock, its random pauses would give times with fractions, which no browser does.
+    baseline = "Math.random = () => 0.5;" + baseline
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium_path(), args=FLAGS)
         rows = [

@@ -15,7 +15,7 @@ def tracker_script(hosts: Iterable[str]) -> str:
     """The tracker, set to share visits and consent among the subdomains of each of `hosts`."""
     built = files(__package__).joinpath("clicks.min.js").read_text(encoding="utf-8")
     sites = sorted(set(hosts), key=lambda host: (-len(host), host))
-    return built.partition("\n")[2].replace("SITES", json.dumps(sites))
+    return built.partition("\n")[2].replace("SITES", json.dumps(sites, separators=(",", ":")))
 
 
 class Tracker:

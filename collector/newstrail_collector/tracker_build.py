@@ -11,7 +11,9 @@ SOURCES = (  # in the order in which they run
     *("reading_depth", "page_views", "widget_lists", "page_watching"),
 )
 # Python's minifiers keep the names of variables, which would add a third to the download.
-TERSER = "npx --yes terser@5.51.4 --ecma 2021 --mangle --compress passes=3 --format wrap_func_args=false"
+TERSER = (
+    "npx --yes terser@5.51.4 --ecma 2021 --mangle --compress passes=3,inline=1 --format wrap_func_args=false"
+)
 
 
 def joined_source() -> str:

@@ -12,12 +12,15 @@ const eventsUrl = new URL("v1/events", script.dataset.collector?.replace(/\/?$/,
 const unstoredQueue = {};
 const inFlight = {};
 let batchCharacters = 2e4; // even at three bytes each, within the 64 KiB that may outlive a page
-let lastPlace = 0;
+let placeInQueue = 1e5; // orders the keys of one millisecond
 let retryPause = 0;
 let sendAt = Infinity;
 
 const queuedKeys = () =>
-  [originStorage, unstoredQueue].flatMap(Object.keys).filter((key) => key.startsWith(QUEUE_PREFIX)).sort();
+  [originStorage, unstoredQueue]
+    .flatMap(Object.keys)
+    .filter((key) => key.startsWith(QUEUE_PREFIX))
+    .sort();
 const queuedText = (key) => unstoredQueue[key] || originStorage[key] || "";
 const dequeue = (key) => delete unstoredQueue[key] && delete originStorage[key];
 const storeText = safely((key, text) => mayStore() && !originStorage.setItem(key, text));
@@ -57,7 +60,12 @@ const sendBatch = async () => {
   keys.map((key) => (inFlight[key] = true));
   try {
     if (events[0])
-      ({ status } = await fetch(eventsUrl, { method: "POST", body, keepalive: body.length < 21e3, credentials: "omit" }));
+      ({ status } = await fetch(eventsUrl, {
+        method: "POST",
+        body,
+        keepalive: body.length < 21e3,
+        credentials: "omit",
+      }));
   } catch {}
   keys.map((key) => delete inFlight[key]);
   if (status == 413 && keys[1]) batchCharacters /= 2;
@@ -65,7 +73,7 @@ const sendBatch = async () => {
   else if (status == 204 || status == 400 || status == 413 || !events[0]) {
     keys.map(dequeue);
     if (keys.includes(readCookie("goal")?.[0])) writeCookie("goal");
-    if (status) retryPause = 0;
+    retryPause = 0;
     if (room > 0) return;
   } else retryPause = Math.min(2 * retryPause || 500, MAX_PAUSE_MS);
   sendWithin(0);
@@ -75,7 +83,7 @@ const track = safely((type, fields) => {
   if (optedOut()) return;
   const event = { id: newId(), type, reader_id: readerId(), reader_status: readerStatus };
   const text = toJson({ ...event, ...continueVisit(), ...currentView, ...fields });
-  const key = QUEUE_PREFIX + (lastPlace = Math.max(lastPlace + 1, clock())) + event.id;
+  const key = QUEUE_PREFIX + clock() + placeInQueue++ + event.id;
   enqueue(key, text, type == "goal");
   // A reader may never come back to the checkout's subdomain, so the others get a copy of the last conversion.
   if (type == "goal" && mayStore() && !/^paywall/i.test(fields.name)) writeCookie("goal", [key, text]);

@@ -28,7 +28,8 @@ const record = (type, fields) => {
 };
 
 const reportEngagement = () => {
-  if (engagedMs || viewDepth > reportedDepth) record("engagement", { engaged_ms: engagedMs, scroll_depth: viewDepth });
+  if (engagedMs || viewDepth > reportedDepth)
+    record("engagement", { engaged_ms: engagedMs, scroll_depth: viewDepth });
   engagedMs = 0;
   reportedDepth = viewDepth;
 };
@@ -64,27 +65,33 @@ const closeView = () => {
   reportEngagement();
 };
 
-// `navigated` is a step in history. Without one, a page only tidies its address, redirects, or scrolls a feed.
+const beginView = () => {
+  lastArticle = toJson(currentView?.article);
+  // In a feed, the next article stands below the last, and may never bring tags of its own.
+  const next = headingInView();
+  viewHeading = viewHeading?.offsetHeight && next && boxOf(next).top > boxOf(viewHeading).top && next;
+  draft = undefined;
+  awaitTags();
+};
+
+// `navigated` is a step in history. Without one, a page only tidies its address, redirects or scrolls a feed.
 const noticeAddress = (navigated) => {
   const path = pathOf(location);
-  const isRespelled = path == viewPath || (!navigated && viewPath && path == pathOf(currentView?.url) && !draft);
-  const moved = !isRespelled || (navigated && viewQuery != location.search);
+  const isCanonical = viewPath && !navigated && !draft && path == pathOf(currentView.url);
+  const moved = (path != viewPath && !isCanonical) || (navigated && viewQuery != location.search);
   viewQuery = location.search;
   if (!moved) return;
+
   const isRedirect = draft && !navigated && clock() - viewBegan < TICK_MS;
+  isLanding = !viewPath;
   if (viewPath && !isRedirect) closeView();
   earlierViews[viewPath] = [currentView, viewHeading];
-  if (navigated || !viewPath) earlierViews = {};
-  lastArticle = toJson(currentView?.article);
-  isLanding = !viewPath;
+  if (navigated || isLanding || isRedirect) earlierViews = {};
+
   viewPath = path;
   viewBegan = lastInput = clock();
   pixelsReached = viewDepth = reportedDepth = 0;
   // A reader who scrolls back up a feed goes on with the view that was left.
-  if (earlierViews[path]?.[1]?.offsetHeight && !isRedirect) return ([currentView, viewHeading] = earlierViews[path]);
-  // In a feed, the next article stands below the last, and may never bring tags of its own.
-  const isFeed = viewHeading?.offsetHeight && boxOf(headingInView() || viewHeading).top > boxOf(viewHeading).top;
-  viewHeading = isFeed ? headingInView() : undefined;
-  draft = undefined;
-  awaitTags();
+  if (earlierViews[path]?.[1]?.offsetHeight) [currentView, viewHeading] = earlierViews[path];
+  else beginView();
 };

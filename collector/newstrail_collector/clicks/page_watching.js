@@ -2,16 +2,18 @@
 
 let lastTick = clock();
 
-// A prerendered page or a background tab counts nothing until it is shown.
+// A hidden page, such as a prerendered one, counts nothing until it is shown.
 const look = safely((navigated) => {
   noticeConsent();
-  if (document.hidden || document.prerendering || document.readyState == "loading") return;
+  if (document.hidden || document.readyState == "loading") return;
   noticeAddress(navigated);
   if (draft) awaitTags();
-  // A framework may have drawn the article anew.
-  else if (currentView.article && !viewHeading?.offsetHeight) viewHeading = findHeading();
+  // An article may have no tags, or a framework may have drawn it anew.
+  if (!draft && viewPath != "/" && !viewHeading?.offsetHeight) viewHeading = findHeading();
   if (!draft || viewHeading) measureDepth();
-  all(WIDGET).filter(inSight).map((root) => noticeList(root));
+  all(WIDGET)
+    .filter(inSight)
+    .map((root) => noticeList(root));
   return true;
 });
 
@@ -37,7 +39,9 @@ for (const name of ["pushState", "replaceState"]) {
 }
 on("popstate", () => look(true));
 on("pointerdown pointermove keydown", () => (lastInput = clock()));
-on("scroll", ({ target }) => (target == document || (isTall(target) && target.scrollTop)) && (lastInput = clock()));
+on("scroll", ({ target }) => {
+  if (target == document || (isTall(target) && target.scrollTop)) lastInput = clock();
+});
 on("visibilitychange pagehide", ({ type }) => {
   lastTick = clock();
   if (type != "pagehide" && look()) return;

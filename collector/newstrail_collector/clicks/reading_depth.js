@@ -15,9 +15,10 @@ const headingInView = () => {
   return headings.filter((node) => boxOf(node).top < innerHeight).pop() || headings[0];
 };
 const findHeading = () =>
-  [...shownNodes("h1"), ...shownNodes("h2")].find((node) => isTitled(node, currentView.article.title)) || headingInView();
+  [...shownNodes("h1"), ...shownNodes("h2")].find((node) => isTitled(node, currentView.article?.title)) ||
+  headingInView();
 
-// The elements that hold the running text. Sites cut it into alike containers, between ads and pictures.
+// The length of the running text, then the elements that hold it. Sites cut it into containers of one class.
 const textContainers = (scope) => {
   const groups = {};
   let largest;
@@ -45,14 +46,18 @@ const bodyParts = () => {
   return [];
 };
 
-// The element that scrolls in place of the document, if one does.
+const isTall = (node) => node.clientHeight > innerHeight / 2; // no carousel or menu
+const scrolls = (node) =>
+  isTall(node) &&
+  node.scrollHeight > node.clientHeight &&
+  /auto|scroll/.test(getComputedStyle(node).overflowY);
+
+// The element that scrolls in place of the document, if one does. A header may still move the document a little.
 const scrollingBox = (node) => {
   if (document.scrollingElement.scrollHeight > 1.5 * innerHeight) return;
-  while (node && !(isTall(node) && node.scrollHeight > node.clientHeight && /auto|scroll/.test(getComputedStyle(node).overflowY)))
-    node = node.parentElement;
+  while (node && !scrolls(node)) node = node.parentElement;
   return node;
 };
-const isTall = (node) => node.clientHeight > innerHeight / 2; // no carousel or menu
 
 // Kept in pixels, since the body may grow as its pictures load.
 const measureDepth = safely(() => {

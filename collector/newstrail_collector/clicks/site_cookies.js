@@ -13,7 +13,8 @@ const readCookie = safely((name) =>
   fromJson(decodeURIComponent(document.cookie.split(cookieStart(name))[1].split(";")[0])),
 );
 
-// Says whether the browser took it. Browsers refuse a public suffix such as `localhost`: then the next label is tried.
+// Says whether the browser took it; without a value, deletes it. Browsers refuse a public suffix such as
+// `localhost` as the domain, so one more label is tried then.
 const writeCookie = safely((name, value, lifetime = VISIT_IDLE_MS) => {
   const text = cookieStart(name) + encodeURIComponent(toJson(value));
   const labels = location.hostname.split(".");

@@ -71,7 +71,10 @@ const noticeConsent = () => {
 
 const answerConsent = (given, id) => {
   const visit = recall("visit");
-  rememberForLong("consent", given && { id: navigator.globalPrivacyControl ? "" : id || readerId() || newId() });
+  rememberForLong(
+    "consent",
+    given && { id: navigator.globalPrivacyControl ? "" : id || readerId() || newId() },
+  );
   refused = !given;
   // A withdrawal ends the visit. A first refusal only moves it out of storage.
   if (refused && !granted) {

@@ -56,7 +56,7 @@ def test_before_consent_only_the_visit_is_shared_and_only_within_its_site(reader
 
 
 def test_a_site_that_is_a_subdomain_shares_nothing_with_its_neighbours(reader, page, site):
-    sites = f'["sport.{site.host}", "{site.host}"]'
+    sites = f'["sport.{site.host}","{site.host}"]'
     site.files["/clicks.js"] = site.files["/clicks.js"].replace(f'["{site.host}"]', sites)
     for subdomain in ("www", "sport", "live.sport"):
         reader.open(site.page("/a", subdomain=subdomain))

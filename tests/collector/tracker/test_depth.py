@@ -39,6 +39,13 @@ def test_depth_is_of_the_body_whatever_the_markup(reader, site, sql):
     assert dict(zip(MARKUP, depths, strict=True)) == dict.fromkeys(MARKUP, "60")
 
 
+def test_an_article_without_tags_is_measured_by_its_body_too(reader, site):
+    reader.open(site.page("/2027/01/02/budget", MARKUP["comments inside"] + FOOTER))
+    reader.scroll_to("#text", 0.6)
+    reader.leave()
+    assert site.of("engagement")[0]["scroll_depth"] == 60
+
+
 def feed(tags):
     """Four articles, all loaded ahead."""
 
