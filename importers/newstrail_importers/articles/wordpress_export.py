@@ -79,7 +79,7 @@ class _Channel:
             if is_protected
             else _rendered(item.findtext(_CONTENT) or _text(item, "description")),
             "category": primary if primary in terms("category") else chosen_categories(terms("category")),
-            "author": [self.authors.get(login) or login for login in logins],
+            "author": [self.authors.get(login) or login for login in logins if login],
             "published_at": utc_or_local(
                 _text(item, "post_date_gmt"), _text(item, "post_date") or _text(item, "pubDate")
             ),
