@@ -102,6 +102,21 @@ SENTENCES = {
     "wish_usual_minorities": "minority voices at least as present as in the pool",
     "wish_more_minorities": "more minority voices than in the pool",
     # Skipped stages
+    "no_reader_ids": (
+        "No visit has a reader id, so nobody can be followed from one visit to the next: give the tracker "
+        "readers' consent, or import events with a `reader_id` column."
+    ),
+    "readers_of_whole_site": "A reader comes from many sources, so see the analysis of all sources.",
+    "no_categories_read": (
+        "Audiences need articles in two categories or more: add them with `newstrail import articles`."
+    ),
+    "no_audiences": "Too few readers have read enough, or differently enough, to be grouped by interest.",
+    "no_articles_read": "No article was read.",
+    "no_conversions": "No goal was reached and no paywall was met: report them with the tracker's goals.",
+    "nothing_to_score": (
+        "Too little is known of the articles' categories, authors and dates: add them with "
+        "`newstrail import articles`."
+    ),
     "no_readers_to_compare": (
         "No two readers opened or were recommended articles within a few hours of each other."
     ),

@@ -30,6 +30,7 @@ SMALL_VIEWS = frozenset(
     {
         *("origin_days", "sightings", "page_articles", "article_aliases", "article_facts", "article_days"),
         *("corrected_leads", "latest_entities", "article_entities", "article_stories", "segment_history"),
+        "reader_calendar",
     }
 )
 """These are read again and again, so they are computed once."""
@@ -55,9 +56,16 @@ class DuckTables:
 
 @contextmanager
 def open_tables(
-    store: Store, names: Iterable[str], reach: Reach, own_views: Mapping[str, str] | None = None
+    store: Store,
+    names: Iterable[str],
+    reach: Reach,
+    own_views: Mapping[str, str] | None = None,
+    db: DuckDBPyConnection | None = None,
 ) -> Iterator[DuckTables]:
-    """Ready to `define` the names, within the reach. `own_views` add to the usual ones, or replace them."""
+    """Ready to `define` the names, within the reach. `own_views` add to the usual ones, or replace them.
+
+    They go into the current schema of `db`, or else into a new database.
+    """
     views = {name: view_sql(name) for name in VIEWS} | dict(own_views or {})
     needed = _names_behind(names, views)
     time_zones = store.time_zones()
@@ -65,7 +73,7 @@ def open_tables(
         days = [table for table in DAY_TABLES if table in needed and table not in views]
         files = stack.enter_context(store.days.open(days, time_zones, reach)) if days else {}
         stack.enter_context(store.objects.reading())
-        db = stack.enter_context(connect(store.objects))
+        db = db or stack.enter_context(connect(store.objects))
         define_sites(db, time_zones)
         if not all(files.values()):
             empty = empty_day_files(stack.enter_context(store.objects.scratch()))

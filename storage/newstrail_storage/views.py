@@ -22,7 +22,7 @@ VIEWS = (
     *("tracked_articles", "article_facts", "articles", "article_days"),
     *("latest_entities", "article_entities"),
     *("corrected_leads", "visit_facts", "visits", "page_views", "actions"),
-    *("article_stories", "segment_history", "visit_segments"),
+    *("article_stories", "segment_history", "visit_segments", "reader_calendar"),
 )
 """Each after those that it reads."""
 ARTICLE_FEATURES = frozenset(
@@ -39,6 +39,11 @@ RESULT_COLUMNS = {
     "article_stories": _RUN | dict.fromkeys(("article_id", "story_id", "storyline_id"), "VARCHAR"),
     "segment_labels": _RUN | {"visit_id": "VARCHAR", "label": "BIGINT"},
     "segment_history": _RUN | {"label": "BIGINT", "segment_id": "BIGINT", "name": "VARCHAR"},
+    "reader_periods": _RUN
+    | {"reader_id": "VARCHAR"}
+    | dict.fromkeys(("days", "visits", "page_views", "conversions"), "BIGINT")
+    | {"loyalty": "VARCHAR", "loyalty_score": "FLOAT8", "audience": "VARCHAR", "loyalty_before": "VARCHAR"}
+    | dict.fromkeys(("first_visit_day", "last_visit_day", "period_start", "period_end"), "DATE"),
 }
 """The results tables that views read, by the name that the job saves them under."""
 

@@ -68,6 +68,8 @@ DIMENSIONS = {
     "city": Dimension("City", "t.city"),
     "reader_status": Dimension("Reader status", "t.reader_status", ("visits",), any_case=True),
     "segment": Dimension("Segment", "coalesce(g.segment, 'UNK')", joins=("segment",)),
+    "loyalty": Dimension("Loyalty", "coalesce(r.loyalty, 'UNK')", joins=("reader",), any_case=True),
+    "audience": Dimension("Audience", "coalesce(r.audience, 'UNK')", joins=("reader",), any_case=True),
     "page": Dimension("Page", "t.page", ("pages",), of_pages=True),
     "article": _of_articles("Article", "p.article_id"),
     "category": _of_articles("Category", "coalesce(a.category, 'UNK')", "facts"),
@@ -79,6 +81,9 @@ LISTS = {"author": "; "}
 
 JOINS = {
     "segment": "LEFT JOIN visit_segments AS g ON g.visit_id = t.visit_id",
+    "reader": "LEFT JOIN reader_calendar AS rc ON rc.day = t.day"
+    " LEFT JOIN (SELECT period, reader_id AS reader, loyalty, audience FROM reader_periods AS rp) AS r"
+    " ON r.period = rc.period AND r.reader = t.reader_id",
     "article": "JOIN page_articles AS p ON p.page = t.page AND p.given_id = t.given_id"
     " AND p.article_id NOTNULL",
     "facts": "JOIN article_facts AS a ON a.article_id = p.article_id",

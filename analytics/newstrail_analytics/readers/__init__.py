@@ -1,0 +1,1 @@
+"""Readers: their loyalty, their audiences, and what won them."""
