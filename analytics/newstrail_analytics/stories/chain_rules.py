@@ -7,6 +7,8 @@ import numpy as np
 
 from newstrail_analytics.stories.article_groups import Groups
 
+RULES_VERSION = 2
+"""Raise it when chains change so much that a rerun should give up a period's old ones."""
 PACE_ARTICLES = 50
 """About a day of a national front page."""
 PACE_LIMITS = (1 / 24, 1.0)

@@ -51,3 +51,5 @@ class StoriesSummary(Struct):
     """The sentence model, or None if the chains rest on shared words alone."""
     notes: list[StoredNote]
     """Which model was missing, if any, and why."""
+    rules_version: int = 1
+    """Of the rules that made the chains. Results of format 1 have none, and so count as 1."""

@@ -9,6 +9,7 @@ from newstrail.job.analysis_run import Run, stage_sql
 from newstrail.job.content_cache import content_cache
 from newstrail.job.stage import Skipped, Stage
 from newstrail_analytics.content.model_files import ModelUnavailable
+from newstrail_analytics.stories.chain_rules import RULES_VERSION
 from newstrail_analytics.stories.chains import Stories, find_stories
 from newstrail_analytics.stories.corpus import READ_CHARACTERS, excerpts
 from newstrail_analytics.stories.stories_summary import Chain, Level, StoriesSummary
@@ -27,9 +28,11 @@ def analyze(run: Run) -> StoriesSummary:
     if articles.empty:
         raise Skipped("no_article_words")
     before = run.replaced.summary("stories", StoriesSummary) if run.replaced else None
-    found = _chain(run, articles, [*run.published, *filter(None, [run.replaced])])
+    is_outdated = before is not None and before.rules_version != RULES_VERSION
+    others = list(filter(_has_current_chains, run.published)) if is_outdated else run.published
+    found = _chain(run, articles, [*others, run.replaced] if run.replaced and not is_outdated else others)
     if before and before.model != found.model:  # a rerun keeps its chains, unless the model has changed
-        found = _chain(run, articles, run.published)
+        found = _chain(run, articles, others)
     for note in found.notes:
         run.progress(str(note))
     run.save("article_stories", found.articles)
@@ -37,6 +40,11 @@ def analyze(run: Run) -> StoriesSummary:
     chains = _over_all_periods(run, found.chains)
     run.save("chains", chains[found.chains.columns])
     return _summarize(run, articles, found, chains)
+
+
+def _has_current_chains(results: Results) -> bool:
+    summary = results.summary("stories", StoriesSummary)
+    return summary is not None and summary.rules_version == RULES_VERSION
 
 
 def _readable_articles(run: Run) -> pd.DataFrame:
@@ -116,6 +124,7 @@ def _summarize(run: Run, articles: pd.DataFrame, found: Stories, chains: pd.Data
         storylines=largest("storyline"),
         model=found.model,
         notes=list(found.notes),
+        rules_version=RULES_VERSION,
     )
 
 

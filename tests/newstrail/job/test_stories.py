@@ -7,6 +7,7 @@ import pytest
 import newstrail
 from newstrail.job import runner
 from newstrail.job.stages import entities_stage, stories_stage
+from newstrail_analytics.stories.chain_rules import Rule
 from newstrail_analytics.stories.stories_summary import StoriesSummary
 from newstrail_core.settings import Settings
 from newstrail_core.settings.model_settings import ModelSettings
@@ -89,3 +90,13 @@ def test_a_rerun_under_another_model_chains_anew(store):
     by_words, by_meaning = ids(analyze(store, "2026-03", sentences="none")), ids(analyze(store, "2026-03"))
     assert by_words["deal-0"] != by_words["deal-1"]
     assert by_meaning["deal-0"] == by_meaning["deal-1"]
+
+
+def test_a_rerun_gives_up_the_chains_of_older_rules(store, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr("newstrail.job.stages.stories_stage.RULES_VERSION", 1)
+        older.setattr("newstrail_analytics.stories.chains.story_rule", lambda *_: Rule(0.001, 0, 1))
+        swallowed = ids(analyze(store, "2026-03"))
+        analyze(store, "2026-04")
+    assert len({story for story, _ in swallowed.values()}) < 5
+    assert len({story for story, _ in ids(analyze(store, "2026-03")).values()}) == 5
