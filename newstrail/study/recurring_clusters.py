@@ -58,12 +58,11 @@ def _recurring_by_month(matches: pd.DataFrame) -> pd.DataFrame:
 def _most_recurring(matches: pd.DataFrame, shares: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
     """Table 4: each month's cluster with the most recurrences; of several, the largest."""
     rows = []
-    for month, visits in labels.groupby("month", sort=False):
-        if month not in matches.columns:
-            continue
+    for month in matches.columns:
+        visits = labels[labels["month"] == month]
         sizes = visits.loc[visits["cluster"] != NOISE, "cluster"].value_counts()
         own = matches.loc[[month]].droplevel("month")
-        cluster = own.sum(axis=1).reindex(sizes.index).idxmax()
+        cluster = sizes.index[int(own.sum(axis=1).reindex(sizes.index).argmax())]
         row = {
             "month": month,
             "share": sizes[cluster] / len(visits),
@@ -73,7 +72,7 @@ def _most_recurring(matches: pd.DataFrame, shares: pd.DataFrame, labels: pd.Data
             "configuration": visits["configuration"].iloc[0],
             "clusters": len(sizes),
         }
-        for feature, values in shares.loc[(month, cluster)].groupby("feature", sort=False):
+        for feature, values in shares.loc[month].loc[cluster].groupby("feature", sort=False):
             named = values.droplevel("feature").drop(OTHER, errors="ignore")
             row |= {f"{feature}_value": named.idxmax(), f"{feature}_share": named.max()}
         rows.append(row)
