@@ -3,12 +3,14 @@
 import csv
 import io
 import re
+import weakref
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import count, islice
 from pathlib import Path
+from threading import Event
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,6 +32,8 @@ from newstrail_importers.tables.input_files import (
 SEPARATORS = ",;\t|"
 SAMPLE_ROWS = 60
 BATCH_ROWS = 100_000
+RELEASE_SECONDS = 0.2
+"""Arrow's threads need far less. After an error, its traceback keeps the reader for all that time."""
 
 OnOddRow = Callable[[str, int], None]
 """Is given the text and the width of each row that is not as wide as the header."""
@@ -130,21 +134,29 @@ def _cells(stream: pa.NativeFile, layout: Layout, on_odd_row: OnOddRow) -> Itera
         while odd_rows:
             on_odd_row(*odd_rows.popleft())
 
+    released = Event()
+    weakref.finalize(note, released.set)
+    batches = _open_csv(stream, layout, note)
+    del note
     try:
-        for batch in _open_csv(stream, layout, note):
+        for batch in batches:
             report()
             yield batch.columns
     except pa.ArrowInvalid:
         report()
         raise
+    finally:
+        # A thread of Arrow's that lets go of the reader while Python exits would abort the process.
+        batches.close()
+        released.wait(RELEASE_SECONDS)
     report()
 
 
 def _open_csv(
     stream: pa.NativeFile, layout: Layout, note: Callable[[pyarrow.csv.InvalidRow], str]
-) -> pyarrow.csv.CSVStreamingReader:
+) -> Generator[pa.RecordBatch, None, None]:
     places = [str(place) for place in range(len(layout.names))]
-    return pyarrow.csv.open_csv(
+    yield from pyarrow.csv.open_csv(
         stream,
         pyarrow.csv.ReadOptions(
             column_names=places, block_size=BLOCK_BYTES // 4, use_threads=False, encoding="utf-8-sig"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -73,26 +74,27 @@ def sample_requests(path: Path, reading: Reading) -> Iterator[pa.Table]:
 def read_named_log(path: Path, reading: Reading) -> Iterator[pa.Table]:
     """A field that the first rows lack is refused. A later row that lacks one is rejected alone."""
     naming = log_naming(reading.settings.events)
+    is_w3c = bool(FIELDS_LINE.search(read_head(path)))
     for place, batch in enumerate(filter(len, log_batches(path, naming.columns, reading.on_broken(path)))):
         requests = _requests(batch, naming)
         if place == 0:
             _require_fields(path, requests.column_names)
             naming.check_own(path, requests.column_names)
         # The W3C's `date` and `time` are UTC by definition, and so are CloudFront's in any form.
-        in_utc = "date" in batch.column_names and (
-            _is_cloudfront(naming) or bool(FIELDS_LINE.search(read_head(path)))
-        )
+        in_utc = "date" in batch.column_names and (is_w3c or _is_cloudfront(naming))
         requests = labelled(with_columns(requests, time=reading.times(requests, in_utc=in_utc)))
-        needed = [name for name in ("time", "target", "status") if name in requests.column_names]
-        whole = pa.repeat(True, len(requests))
-        for name in needed:
-            whole = pc.and_(whole, requests[name].is_valid())
-        for row in requests.select(needed).filter(pc.invert(whole)).to_pylist():
-            reading.reject(path, "a request without its time, path or status", str(row))
-        requests = requests.filter(whole)
+        requests = _whole_requests(requests, path, reading)
         reading.skip(requests["label"])
         yield raw_events(requests.filter(passed_on(requests["label"])), reading)
     reading.note_columns(*naming.account())
+
+
+def _whole_requests(requests: pa.Table, path: Path, reading: Reading) -> pa.Table:
+    needed = [name for name in ("time", "target", "status") if name in requests.column_names]
+    whole = reduce(pc.and_, (requests[name].is_valid() for name in needed))
+    for row in requests.select(needed).filter(pc.invert(whole)).to_pylist():
+        reading.reject(path, "a request without its time, path or status", str(row))
+    return requests.filter(whole)
 
 
 def _require_fields(path: Path, found: list[str]) -> None:
