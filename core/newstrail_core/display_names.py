@@ -14,7 +14,8 @@ _BRANDS = (
 )
 """The sources whose spelling takes more than a first capital."""
 NAMES = {
-    "country": dict(line.split("\t") for line in _ISO_3166 if not line.startswith("#")),
+    "country": dict(line.split("\t") for line in _ISO_3166 if not line.startswith("#"))
+    | {"GB": "United Kingdom", "KP": "North Korea", "KR": "South Korea"},
     "channel": {
         "ai": "AI assistants",
         "paid": "Paid links",

@@ -33,7 +33,7 @@ def group_of(name: str | None, sums: Sums, spread: Spread | None = None) -> Grou
     """The group that has these sums."""
     counts: dict[str, Any] = {measure: int(sums[measure]) for measure in SUMS}
     timed, milliseconds = counts.pop("timed_visits"), counts.pop("engaged_ms")
-    engaged = round(milliseconds / timed / 1000, 1) if timed else None
+    engaged = round(milliseconds / timed / 1000, 3) if timed else None
     return Group(name=name, engaged_seconds=engaged, spread=spread, **counts)
 
 

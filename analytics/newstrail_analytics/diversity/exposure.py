@@ -25,6 +25,7 @@ def distances(lists: Lists, chains: Ints, groups: Ints) -> tuple[Floats, Ints]:
 
 
 def pair_terms(lists: Lists, chains: Ints, groups: Ints) -> Terms:
+    """What each list adds to the mean distance inside the groups."""
     return Terms.of_pairs(lists.column("reader"), groups, *distances(lists, chains, groups))
 
 

@@ -8,6 +8,7 @@ from newstrail_core.errors import UserError
 
 
 def require_columns(frame: pd.DataFrame, what: str, *names: str) -> None:
+    """Refuses a frame that lacks any of them. `what` names it in the message."""
     if missing := [name for name in names if name not in frame]:
         raise UserError(f"The {what} lack {', '.join(missing)}: they need the columns {', '.join(names)}.")
 

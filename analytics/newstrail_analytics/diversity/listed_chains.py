@@ -15,6 +15,8 @@ _COLUMNS: dict[Level, str] = {"story": "story_id", "storyline": "storyline_id"}
 
 @dataclass(frozen=True)
 class Chains:
+    """The articles' chains at each level that is known."""
+
     by_level: dict[Level, Ints]
     """A chain's number for each article's number."""
     known: Mask
@@ -38,10 +40,12 @@ class Chains:
 
     @property
     def level(self) -> Level:
+        """The level of the main score."""
         return "story" if "story" in self.by_level else "article"
 
     @property
     def stories(self) -> Ints:
+        """Each article's chain at that level."""
         return self.by_level[self.level]
 
 

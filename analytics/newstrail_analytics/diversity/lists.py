@@ -15,6 +15,8 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Lists:
+    """Many ranked lists, and what is known of each."""
+
     articles: Ints
     """Article numbers: the first list from its top, then the second, and so on."""
     lengths: Ints
@@ -27,6 +29,7 @@ class Lists:
 
     @cached_property
     def starts(self) -> Ints:
+        """Where each list begins in `articles`."""
         return self.lengths.cumsum() - self.lengths
 
     def owners(self) -> Ints:
@@ -38,9 +41,11 @@ class Lists:
         return places(self.lengths)
 
     def column(self, name: str) -> Ints:
+        """A column of `about`."""
         return self.about[name].to_numpy()
 
     def select(self, wanted: Mask) -> Self:
+        """The wanted lists, in their order."""
         if wanted.all():
             return self
         return type(self)(
@@ -52,6 +57,7 @@ class Lists:
         return self.select((self.about["variant"] == name).to_numpy())
 
     def cut(self, depth: int) -> Self:
+        """The top of each list."""
         if self.lengths.max(initial=0) <= depth:
             return self
         return type(self)(self.articles[self.ranks() < depth], np.minimum(self.lengths, depth), self.about)

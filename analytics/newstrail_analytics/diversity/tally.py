@@ -32,6 +32,7 @@ class Terms:
 
     @classmethod
     def of_values(cls, readers: Ints, values: Floats) -> Self:
+        """For a plain mean of one value for each list."""
         adds = np.stack([values, np.ones(len(values))])
         return cls(readers, adds, adds, np.zeros_like(adds))
 
@@ -47,6 +48,7 @@ class Terms:
         return cls(readers, own * scale, whole - without, whole * (others < SMALL_GROUP))
 
     def select(self, wanted: Ints) -> Self:
+        """The terms of some of the lists."""
         return type(self)(*(field[..., wanted] for field in vars(self).values()))
 
 
@@ -61,6 +63,7 @@ class Tally:
         self._seen = np.zeros(0, dtype=np.uint8)  # a bit for each reader
 
     def add(self, terms: Terms) -> Self:
+        """Counts these lists in."""
         self._sums += terms.adds.sum(axis=1)
         clusters = _clusters(terms.readers)
         self._losses += [np.bincount(clusters, row, CLUSTERS) for row in terms.loses]
@@ -75,10 +78,12 @@ class Tally:
 
     @property
     def value(self) -> float:
+        """The weighted mean."""
         return _tidy(self._sums[0] / self._sums[1])
 
     @property
     def readers(self) -> int:
+        """How many different readers count in it."""
         return int(np.bitwise_count(self._seen).sum())
 
     def estimate(self) -> Estimate | None:
@@ -95,6 +100,7 @@ class Tally:
         return difference, *_interval(difference, influence, overcount, readers, floor=-1)
 
     def shared_readers(self, other: Self) -> int:
+        """How many readers count in both."""
         common = min(len(self._seen), len(other._seen))
         return int(np.bitwise_count(self._seen[:common] & other._seen[:common]).sum())
 

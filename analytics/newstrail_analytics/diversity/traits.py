@@ -21,6 +21,8 @@ TAG_COLUMNS = ("viewpoints", "voices", "persons", "organizations", "tags")
 
 @dataclass(frozen=True)
 class Trait:
+    """How articles fall into the classes of one measure."""
+
     counts: csr_array
     """By article and class."""
     amount: Floats | None = None
@@ -33,6 +35,8 @@ Missing = Note
 
 @dataclass(frozen=True)
 class Traits:
+    """Each trait, or why it is not known."""
+
     topic: Trait | Missing
     complexity: Trait | Missing
     activation: Trait | Missing

@@ -25,6 +25,7 @@ class Showing:
     engaged_seconds: float | None = None
 
     def as_variant(self, name: str, exposure: Exposure) -> Variant:
+        """With its name and score."""
         return Variant(
             name=name,
             exposure=exposure,

@@ -12,7 +12,6 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import null_space
 from scipy.special import stdtr
 
 Floats = NDArray[np.float64]
@@ -114,7 +113,7 @@ def _design(places: tuple[int, ...], dates: tuple[int, ...], wholes: tuple[float
     place, day, scale = np.array(places), np.array(dates), np.sqrt(wholes)
     periods, weekdays = place[:, None] == np.unique(place), day[:, None] % 7 == np.arange(7)
     model = np.hstack([periods, weekdays]) * scale[:, None]
-    spare = null_space(model.T)
+    spare = np.linalg.svd(model)[0][:, np.linalg.matrix_rank(model) :]  # what the model cannot fit
     shares_a_weekday = (weekdays[place == 0].any(0) & weekdays[place == 1].any(0)).any()
     if spare.shape[1] < FEWEST_SPARE_DAYS or not shares_a_weekday:
         return None

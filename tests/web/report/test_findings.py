@@ -66,7 +66,8 @@ def test_a_share_that_rose_while_its_visits_fell_says_both():
     before = analysis("2026-04", {"google": 6000, "twitter": 2000, "bing": 2000})
     now = analysis("2026-06", {"google": 4020, "twitter": 990, "bing": 990}, previous=before)
     assert said(now, "source")[0] == (
-        "The share of visits from Google rose from 60% to 67%. Its visits per day still fell, by 33%."
+        "The share of visits from Google rose from 60% to 67%. "
+        "In visits per day, that is still a fall of 33%."
     )
 
 

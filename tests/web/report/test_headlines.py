@@ -98,8 +98,8 @@ def largest_source(truth, topic, name, share):
 
 
 @check(
-    r"The (?:share of (?:visits from |visits that began with )?|segment “)(.+?)”? (rose|fell) from (\S+) to "
-    r"(\S+%)(?: of visits)?\.(?: Its visits per day still (rose|fell), by (\S+)\.)?"
+    r"(?:The share of visits (?:from|that began with) |The segment “)?(.+?)”? (rose|fell) from (\S+) to "
+    r"(\S+%)(?: of visits)?\.(?: In visits per day, that is still a (rise|fall) of (\S+)\.)?"
 )
 def shift(truth, topic, name, direction, before, share, daily_direction, amount):
     this, last = (each.shares(COLUMNS[topic])[name] for each in (truth, truth.before))
@@ -112,7 +112,7 @@ def shift(truth, topic, name, direction, before, share, daily_direction, amount)
     if topic != "Readers":
         assert bool(daily_direction) == ((growth > 0) != (this > last))
     if daily_direction:
-        assert (growth > 0) == (daily_direction == "rose")
+        assert (growth > 0) == (daily_direction == "rise")
         assert_rounds(amount, abs(growth))
     return this - last
 
@@ -221,6 +221,6 @@ def test_the_headlines_of_a_real_event_table(public_data, tmp_path):
     newstrail.import_events(
         public_data("readers/deskdrop-events.csv.gz"), data=tmp_path, site="deskdrop.example"
     )
-    ran = checked_headlines(tmp_path, dict.fromkeys(("2016-06", "2016-07", "2016-08", "2016-09")))
-    assert ran >= {"visits", "top_read"}
+    ran = checked_headlines(tmp_path, dict.fromkeys(("2016-04", "2016-11", "2016-12")))
+    assert ran >= {"visits", "peak", "shift", "top_read"}
     assert "largest_source" not in ran

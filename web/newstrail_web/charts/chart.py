@@ -36,6 +36,8 @@ CONFIG: Spec = {
 
 @dataclass(frozen=True)
 class Chart:
+    """A Vega-Lite drawing, and the same in words and numbers."""
+
     spec: Spec
     alternative: str
     """What the chart shows, for those who cannot see it."""
@@ -50,6 +52,7 @@ def layered(rows: list[Spec], height: int, *layers: Spec, **shared: Any) -> Spec
 
 
 def layer(kind: str, style: Spec, **encoding: Any) -> Spec:
+    """One kind of mark, with its style and encodings."""
     return {"mark": {"type": kind, **style}, "encoding": encoding}
 
 
@@ -59,10 +62,12 @@ def only(rows: list[Spec], drawn: Spec) -> Spec:
 
 
 def number(field: str, **more: Any) -> Spec:
+    """The encoding of a quantity."""
     return {"field": field, "type": "quantitative", "title": None, **more}
 
 
 def step(field: str, **more: Any) -> Spec:
+    """The encoding of a field whose values keep their order."""
     return {"field": field, "type": "ordinal", "title": None, "sort": None, **more}
 
 
@@ -72,8 +77,10 @@ def as_is(field: str) -> Spec:
 
 
 def tips(*fields: str) -> list[Spec]:
+    """The fields that a tooltip shows."""
     return [{"field": field, "type": "nominal"} for field in fields]
 
 
 def colour(index: int) -> str:
+    """A segment's colour."""
     return f"var(--c{index % COLOURS})"

@@ -63,14 +63,17 @@ class Analysis:
 
     @property
     def key(self) -> str:
+        """Its name in the report's address."""
         return f"{self.site}/{self.period.name}/{self.scope}"
 
     @property
     def visits(self) -> int:
+        """All visits of the period and scope."""
         return self.traffic.total.visits
 
     @property
     def days(self) -> float:
+        """The days of collection."""
         return self.quality.coverage.days
 
     @property

@@ -116,7 +116,7 @@ def in_segment(now: Analysis, segment: Segment) -> Change | None:
 
     if now.previous is None or (before := share(now.previous)) is None:
         return None
-    last = sum(before.parts) / sum(before.wholes)
+    last = before.value
     return _points(segment.share - last, _chance(now, share, _noise(segment.share, last)))
 
 
@@ -168,11 +168,11 @@ def _spread(analysis: Analysis, column: str, group: Group) -> Spread | None:
 
 def _rate(analysis: Analysis, spread: Spread | None) -> Ratio | None:
     day_shares = analysis.quality.coverage.day_shares
-    return spread and Ratio(analysis.period.first_day, spread.days, day_shares, spread.panels)
+    return Ratio(analysis.period.first_day, spread.days, day_shares, spread.panels) if spread else None
 
 
 def _share(analysis: Analysis, part: Spread | None, whole: str = "visits") -> Ratio | None:
-    return part and _ratio(analysis, part, [analysis.traffic.spreads[whole]])
+    return _ratio(analysis, part, [analysis.traffic.spreads[whole]]) if part else None
 
 
 def _ratio(analysis: Analysis, part: Spread, whole: Sequence[Spread]) -> Ratio:

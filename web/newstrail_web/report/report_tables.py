@@ -46,7 +46,7 @@ def breakdown(now: Analysis, column: str, title: str, heading: str, *, brief: bo
     """Visits by one of their columns; unless `brief`, with what came of them."""
     groups = now.traffic.breakdowns[column]
     columns = [
-        Column(heading, [_name(now, column, group) for group in groups]),
+        Column(heading, [group_name(now, column, group.name) for group in groups]),
         *_size(now, groups),
         Column("Change in share", [changes.in_share(now, column, group) for group in groups]),
     ]
@@ -114,11 +114,11 @@ def missing(now: Analysis) -> Table:
     return _tally(("What articles lack", "Missing", "Articles"), counts, now.quality.articles)
 
 
-def _name(now: Analysis, column: str, group: Group) -> str:
-    """A visit has no source if it came directly, and also if its import had no referrers."""
-    if (column, group.name) == ("source", "UNK") and not now.unsourced_share:
+def group_name(now: Analysis, column: str, name: str | None) -> str:
+    """As people spell it. A visit has no source if it came directly, or its import had no referrers."""
+    if (column, name) == ("source", "UNK") and not now.unsourced_share:
         return wording.name("channel", "direct")
-    return wording.name(column, group.name)
+    return wording.name(column, name)
 
 
 def _tally(titles: tuple[str, str, str], counts: dict[str, int], whole: int | None) -> Table:

@@ -22,7 +22,7 @@ BREAKDOWNS = {
     "source": ("source", "sources"),
     "reader_status": ("group", "sources"),
     "device": ("group", "traffic"),
-    "country": ("source", "traffic"),
+    "country": ("group", "traffic"),
     "lead_category": ("category", "traffic"),
 }
 """For each column, how its sentences' codes begin and which section has its table."""
@@ -79,9 +79,9 @@ def _moved(code: str, name: str, share: float, change: Change) -> Markup:
 
 
 def _comings_and_goings(now: Analysis) -> Iterator[Finding]:
-    if len(periods := now.counted_alike(2)) < 2:
+    if (before := now.counted_alike(2)[-1]) is now:
         return
-    for named, silent, code in ((*periods, "new_source"), (*periods[::-1], "lost_source")):
+    for named, silent, code in ((now, before, "new_source"), (before, now, "lost_source")):
         for group in _outside(named):
             share = group.visits / named.visits
             gain = share - _most_unnamed(silent) / silent.visits
