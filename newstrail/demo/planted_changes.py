@@ -18,11 +18,12 @@ _MOST_ROUNDS = 500
 class Shift:
     """From `start` on, the share of visits that match `where` is higher by `points`, or lower if negative.
 
-    `where` is a pandas expression over the columns of `Simulation.visits`, such as `device == 'mobile'`.
+    `where` is a pandas expression over the columns of `Simulation.visits`, such as `device == 'mobile'`,
+    or a function of that frame.
     """
 
     start: date
-    where: str
+    where: str | Callable[[pd.DataFrame], Flags]
     points: float
 
     def apply(
@@ -35,7 +36,9 @@ class Shift:
         """Swaps visits on the losing side for new ones on the gaining side."""
 
         def on_side(some: Visits, matching: bool) -> Flags:
-            return (np.asarray(describe(some).eval(self.where), bool) == matching) & ~some.is_bot
+            frame = describe(some)
+            matches = self.where(frame) if callable(self.where) else frame.eval(self.where)
+            return (np.asarray(matches, bool) == matching) & ~some.is_bot
 
         losing = np.flatnonzero(on_side(visits, self.points < 0))
         swapped = min(int(abs(self.points) / 100 * (~visits.is_bot).sum() + rng.random()), len(losing))

@@ -156,6 +156,8 @@ def _common_values(name: str, values: pd.Series) -> Column:
 
 
 def _numbers(values: pd.Series) -> np.ndarray:
+    if pd.api.types.is_numeric_dtype(values):
+        return values.to_numpy(float, na_value=np.nan)
     try:
         return values.mask(values.isin([UNKNOWN])).astype("Float64").to_numpy(float, na_value=np.nan)
     except (ValueError, TypeError):

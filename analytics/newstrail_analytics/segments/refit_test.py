@@ -1,6 +1,5 @@
 """Decides whether a kept definition of segments should give way to a new one."""
 
-import numpy as np
 import pandas as pd
 
 from newstrail_analytics.segments.encoding import Indicators, learn_columns
@@ -29,7 +28,8 @@ def new_fit_is_clearly_better(kept: SegmentModel, visits: pd.DataFrame, seed: in
     held_out, kept_labels = day % 2 == 0, kept.predict(visits)
     # A week's held-out days have names that its other days lack.
     weekend = visits["weekday"].isin(["Saturday", "Sunday"])
-    visits = visits.drop(columns="day").assign(weekday=np.where(weekend, "weekend", "weekday"))
+    kinds_of_day = pd.Categorical.from_codes(weekend.astype(int), pd.Index(["weekday", "weekend"]))
+    visits = visits.drop(columns="day").assign(weekday=kinds_of_day)
     new = fit_segments(visits[~held_out], seed=seed)
     if len(new.descriptions) < 2:
         return False

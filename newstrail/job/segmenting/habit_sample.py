@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
 
 from newstrail.job.analysis_run import Run, stage_sql
 from newstrail_analytics.segments.segment_rules import OTHER
@@ -23,7 +25,6 @@ HABITS = {
     "article_age_hours": "article_age_hours",
 }
 """Each one's SQL over `visits`."""
-HABIT_COLUMNS = ", ".join(f"{sql} AS {name}" for name, sql in HABITS.items())
 _MAY_BE_PERSONAL = ("source", "city", "lead_category")
 
 
@@ -33,26 +34,33 @@ class HabitSample:
     def __init__(self, run: Run) -> None:
         self._db = run.db
         share = 1.1 * SAMPLED_VISITS / count(run.db, "visits")
-        run.save(
-            "segment_sample", stage_sql("segment_sample", seed=run.seed, share=share, most=SAMPLED_VISITS)
-        )
-        self.habits = self.frame(f"reader_id, day, {HABIT_COLUMNS}")
-        """With `reader_id` and `day`. Values that may not be named are pooled, so no rule can hold one."""
-        for name in _MAY_BE_PERSONAL:
-            values = f"SELECT {HABITS[name]} AS value, {EVIDENCE} FROM segment_sample"
-            named = run.db.sql(
-                f"SELECT value FROM ({values}) GROUP BY 1 HAVING {may_name('value')}"
-            ).fetchall()
-            self.habits[name] = self.habits[name].where(
-                self.habits[name].isin([row[0] for row in named]), OTHER
-            )
+        query = stage_sql("segment_sample", seed=run.seed, share=share, most=SAMPLED_VISITS)
+        run.save("segment_sample", query)
+        self._evidence = self._select(EVIDENCE).to_arrow_table()
+        pooled = HABITS | {name: _nameable_or_other(HABITS[name]) for name in _MAY_BE_PERSONAL}
+        columns = ", ".join(f"{sql} AS {name}" for name, sql in pooled.items())
+        self.habits = self.frame(f"hash(coalesce(reader_id, visit_id)) AS reader_id, day, {columns}")
+        """With `day` and a number for each reader. Values that may not be named are pooled."""
 
-    def frame(self, columns: str) -> pd.DataFrame:
-        """Some columns of the sample, always in the same order of rows."""
-        return self._db.sql(f"SELECT {columns} FROM segment_sample ORDER BY visit_id").df()
+    def frame(self, columns: str, as_categories: bool = True) -> pd.DataFrame:
+        """Some of the sample's columns, always in one order of rows. Categories encode faster than text."""
+        return (
+            self._select(columns)
+            .to_arrow_table()
+            .to_pandas(strings_to_categorical=as_categories, date_as_object=False)
+        )
 
     def too_personal(self, labels: np.ndarray, segments: int) -> list[int]:
         """The labels whose visits were not evidently made by enough people."""
-        rows = self._db.from_df(self.frame(EVIDENCE).assign(label=labels))
+        rows = self._db.from_arrow(self._evidence.append_column("label", pa.array(labels)))
         enough = rows.query("labelled", f"SELECT label FROM labelled GROUP BY 1 HAVING {ENOUGH_PEOPLE}")
         return sorted(set(range(segments)) - {label for (label,) in enough.fetchall()})
+
+    def _select(self, columns: str) -> DuckDBPyRelation:
+        return self._db.sql(f"SELECT {columns} FROM segment_sample ORDER BY visit_id")
+
+
+def _nameable_or_other(value: str) -> str:
+    values = f"SELECT {value} AS value, {EVIDENCE} FROM segment_sample"
+    nameable = f"SELECT value FROM ({values}) GROUP BY 1 HAVING {may_name('value')}"
+    return f"if({value} IN ({nameable}), {value}, '{OTHER}')"

@@ -79,7 +79,7 @@ def paper_segments(run: Run, sample: HabitSample, encoded: Indicators) -> Segmen
     from newstrail_analytics.segments.paper.paper_fit import PAPER_COLUMNS, fit_paper
 
     columns = ", ".join(PAPER_COLUMNS)
-    visits = sample.frame(columns)
+    visits = sample.frame(columns, as_categories=False)
     fit = fit_paper(visits, run.seed)
     found = fit.predict(visits)
     hidden = sample.too_personal(found, found.max() + 1)
