@@ -21,7 +21,7 @@ K_MEANS = """
 import pandas as pd
 from benchmarks.segments_quality import k_means
 visits = pd.read_csv({file!r})
-visits.assign(segment=k_means(7)(visits.head(100_000))(visits)).to_csv({out!r}, index=False)
+visits.assign(segment=k_means(4)(visits.head(100_000))(visits)).to_csv({out!r}, index=False)
 """
 
 
@@ -53,16 +53,20 @@ def quality() -> None:
     import numpy as np
     import pandas as pd
 
-    from benchmarks.segments_quality import k_means, news_visits, score
+    from benchmarks.segments_quality import k_means, news_visits, portal_visits, score
     from newstrail import PaperSegments, Segments
 
-    sets = {"Simulated news": [news_visits(15_000, seed) for seed in SHUFFLES]}
+    sets = {
+        "Simulated portal": [portal_visits(15_000, seed) for seed in SHUFFLES],
+        "Simulated news without reader types": [news_visits(15_000, seed) for seed in SHUFFLES],
+    }
     if (shop := PUBLIC_DATA / "visits" / "shop-visits.csv").exists():
         sets["Online shoppers"] = [pd.read_csv(shop).drop(columns="month")] * len(SHUFFLES)
     methods = {
         "default": (lambda visits: Segments().fit(visits).predict, SHUFFLES),
         "paper": (lambda visits: PaperSegments().fit(visits).predict, PAPER_SHUFFLES),
-        "k-means": (k_means(7), SHUFFLES),
+        "k-means with 4": (k_means(4), SHUFFLES),
+        "k-means with 7": (k_means(7), SHUFFLES),
     }
     table = []
     for data, frames in sets.items():

@@ -11,6 +11,8 @@ from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, PowerTransformer
 
+from benchmarks.realism import portal
+
 Method = Callable[[pd.DataFrame], Callable[[pd.DataFrame], np.ndarray]]
 """Fits on visits, and returns what labels others."""
 
@@ -53,6 +55,13 @@ def k_means(segments: int) -> Method:
         return make_pipeline(vectors, KMeans(segments, n_init=10, random_state=0)).fit(visits).predict
 
     return fit
+
+
+def portal_visits(count: int, seed: int) -> pd.DataFrame:
+    """Visits to articles of the simulated site, set up as a national portal."""
+    simulation = portal(2 * count, seed, articles_per_month=6000)
+    visits = simulation.visits(simulation.periods[0]).query("depth > 0").sample(count, random_state=seed)
+    return visits.drop(columns=["visit_id", "reader_id", "day", "channel", "reader_type"])
 
 
 def news_visits(count: int, seed: int) -> pd.DataFrame:

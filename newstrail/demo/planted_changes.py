@@ -10,7 +10,7 @@ import pandas as pd
 from newstrail.demo.audience import Visits
 from newstrail.demo.chance import Flags
 
-_MOST_ROUNDS = 500
+_MOST_ROUNDS = 200
 """Of drawing a day's worth of visits in search of those that a shift adds."""
 
 
@@ -19,7 +19,7 @@ class Shift:
     """From `start` on, the share of visits that match `where` is higher by `points`, or lower if negative.
 
     `where` is a pandas expression over the columns of `Simulation.visits`, such as `device == 'mobile'`,
-    or a function of that frame.
+    or a function of that frame. A day on which next to no visit could match stays as it is.
     """
 
     start: date
@@ -49,7 +49,7 @@ class Shift:
             drawn = more()
             gaining = rng.permutation(np.flatnonzero(on_side(drawn, self.points > 0)))
             shifted = shifted.plus(drawn.take(gaining[: len(visits) - len(shifted)]))
-        raise ValueError(f"Too few simulated visits can make the shift {self.where!r}.")
+        return visits
 
 
 @dataclass(frozen=True)

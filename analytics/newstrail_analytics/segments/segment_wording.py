@@ -23,8 +23,8 @@ _TITLES = {
     "lead_category": "first article’s category",
     "city": "place",
 }
-_TO_ARTICLES = "to articles"
-_WITHOUT = {"depth": "an article", "article_age_hours": "a dated article"}
+_ARTICLES = {"depth": "article", "article_age_hours": "dated article", "lead_category": "categorized article"}
+"""What a visit has opened if the column is known."""
 
 
 def name_in_words(description: Description) -> str:
@@ -36,7 +36,7 @@ def name_in_words(description: Description) -> str:
         part, words = _phrase(trait)
         parts[part].append(words)
     if len(parts[_TO]) > 1:  # the other phrase says so too
-        parts[_TO] = [words for words in parts[_TO] if words != _TO_ARTICLES]
+        parts[_TO] = [words for words in parts[_TO] if words != "to articles"]
     if extras := _listed([words.removeprefix("with ") for words in parts[_WITH]]):
         parts[_WITH] = [f"with {extras}"]
     parts[_DEVICE].append("visits")
@@ -87,10 +87,14 @@ def _phrase(trait: Trait) -> tuple[int, str]:
     column = plain_name(trait.column)
     title = column.replace("_", " ")
     if trait.values == (UNKNOWN,):
-        if column == "depth" and trait.negated:
-            return _TO, _TO_ARTICLES
-        thing = _WITHOUT.get(column, f"a known {title.removeprefix('lead ')}")
-        return (_WITH, f"with {thing}") if trait.negated else (_TO, f"without {thing}")
+        if article := _ARTICLES.get(column):
+            return (
+                _TO,
+                f"to {article}s"
+                if trait.negated
+                else f"without {'an' if column == 'depth' else 'a'} {article}",
+            )
+        return _WITH, f"with {'a' if trait.negated else 'no'} known {title}"
     if trait.values:
         return _value_phrase(trait, column, title)
     if column == "hour":
@@ -124,6 +128,8 @@ def _values(trait: Trait) -> str:
     column = plain_name(trait.column)
     if column == "reader_status":
         return " or ".join(trait.values)
+    if column == "city" and all(re.fullmatch("[A-Z]{2}", value) for value in trait.values):
+        column = "country"  # which stands in where the city is unknown
     # `browser_1` in the column `browser` needs no second "browser".
     return " or ".join(spelled(column, value.removeprefix(f"{trait.column}_")) for value in trait.values)
 

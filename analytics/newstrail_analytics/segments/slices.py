@@ -24,6 +24,8 @@ _STANDARD_DEVIATIONS = 4
 """By which a cut must beat chance. Dozens of cuts are tried in each slice."""
 _HEAD_START = 3.0
 """In log-likelihood, times the root of the visits, as sampling noise grows: 0.06 bits a visit at 5,000."""
+_LONGEST_HEAD_START = 0.045
+"""For each visit. In a smaller sample it would outweigh even the plainest habit."""
 _USED_ALREADY = 0.6
 """Of a head start. Cutting both sides of a cut alike gives the same slices in either order."""
 _KEPT = 0.5
@@ -91,6 +93,7 @@ class _Search:
         self._block = rng.integers(_BLOCKS, size=len(visits))
         draws = rng.multinomial(_BLOCKS, np.full(_BLOCKS, 1 / _BLOCKS), _RESAMPLES)
         self._samples = np.vstack([np.ones(_BLOCKS), draws])
+        self._head_start = min(_HEAD_START * np.sqrt(len(visits)), _LONGEST_HEAD_START * len(visits))
         self._gains = cache(self._measure_gains)
 
     def grow(self, most: int | None, sample: int = 0) -> list[Slice]:
@@ -130,7 +133,7 @@ class _Search:
         ahead = np.array([cut.preference for cut in self._cuts])
         ahead[used] += _USED_ALREADY
         again = np.isin([cut.column for cut in self._cuts], list(self.codes(part)))
-        scores = gains * np.where(again, _SAME_COLUMN, 1) + ahead * _HEAD_START * np.sqrt(len(self._visits))
+        scores = gains * np.where(again, _SAME_COLUMN, 1) + ahead * self._head_start
         choices = scores.argmax(1)
         cut = int(choices[sample])
         kept = float(np.mean(choices[1:] == cut))

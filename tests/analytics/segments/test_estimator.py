@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_mutual_info_score
 
-from benchmarks.segments_quality import k_means, news_visits, score
+from benchmarks.segments_quality import k_means, news_visits, portal_visits, score
 from newstrail_analytics.segments.segments_estimator import Segments
 from newstrail_core.errors import UserError
 from tests.analytics.segments.planted import planted, shuffled
@@ -125,9 +125,9 @@ def test_real_visits_get_repeatable_segments_that_beat_k_means(public_data):
     assert Segments().fit(shuffled(visits)).names_ == ["All visits"]
 
 
-@pytest.mark.parametrize("seed", [20, 21])
-def test_realistic_news_gets_the_same_exact_rules_from_two_samples(seed):
-    visits = news_visits(15_000, seed)
+@pytest.mark.parametrize("simulate", [news_visits, portal_visits])
+def test_realistic_news_gets_the_same_exact_rules_from_two_samples(simulate):
+    visits = simulate(15_000, seed=21)
     found = score(default, visits, shuffle=0)
     assert found.segments >= 4
     assert found.agreement >= 0.9

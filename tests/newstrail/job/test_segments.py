@@ -1,4 +1,6 @@
+import tarfile
 from datetime import date
+from pathlib import Path
 
 import msgspec
 import pyarrow as pa
@@ -219,3 +221,30 @@ def test_a_single_visit_gets_a_label_and_no_breakdown(tmp_path):
     (segment,) = segments(run(store, "2026-03")).segments
     assert (segment.visits, segment.profile, segment.top_articles) == (1, [], [])
     assert segment.engagement.depth is None
+
+
+def test_segments_of_format_1_stay_as_they_were_and_are_never_compared_with_new_ones(tmp_path):
+    with tarfile.open(Path(__file__).parents[2] / "storage" / "formats" / "1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    store = open_store(tmp_path / "data", Settings())
+    named = "SELECT DISTINCT segment_id, segment FROM visit_segments WHERE period = '{}'"
+    september = sorted(rows(store, named.format("2026-09")))
+    with pytest.raises(UserError, match="earlier release"):
+        rename_segment("2026-09", 1, "Mine", store.objects.root)
+    results = run(store, "2026-10")
+    assert (segments(results).definition.status, history(results).periods) == ("first", ["2026-10"])
+    assert sorted(rows(store, named.format("2026-09"))) == september
+    assert min(rows(store, named.format("2026-10")))[0] > september[-1][0]
+    assert segments(results).spreads_in("2026-09", segments(store.results()[0])) is None
+    assert "were not segmented in the same way" in report_html(store)
+    assert "Who came" in report_html(store, period="2026-09")
+
+
+def test_a_definition_outlives_the_visits_that_it_was_fitted_on(tmp_path):
+    store, _ = stored(tmp_path, Simulation("2026-01", 2, 1500, 60))
+    january = segments(run(store, "2026-01"))
+    store.removals.expire(date(2026, 2, 1))
+    assert store.results()[0].table_path("segment_sample") is None
+    february = segments(run(store, "2026-02"))
+    assert february.spreads_in("2026-01", january) == [segment.spread for segment in january.segments]
+    assert segments(run(store, "2026-02", refit=True)).relabelled is None
