@@ -23,10 +23,11 @@ QUERIES = {
 HEADER = ("", "Baseline (s)", "Now (s)", "Ratio", "Ratio of CPU time")
 
 
-def newstrail(python: str, data: Path, *arguments: object) -> Cost:
-    """With no cached content, and away from any checkout that Python would import instead."""
+def newstrail(python: str, data: Path, *arguments: object, keep_cache: bool = False) -> Cost:
+    """Runs away from any checkout that Python would import instead."""
     with tempfile.TemporaryDirectory() as cache, chdir(cache):
-        shutil.rmtree(data / "cache", ignore_errors=True)
+        if not keep_cache:
+            shutil.rmtree(data / "cache", ignore_errors=True)
         environment = {"HF_HUB_OFFLINE": "1", "NEWSTRAIL_CACHE": cache}
         return measure(python, "-m", "newstrail", *arguments, "--data", data, env=environment)
 
@@ -46,7 +47,9 @@ def usual_work(python: str, folder: Path, data: Path) -> dict[str, list[Cost]]:
             min((newstrail(python, data, "sql", query) for _ in range(3)), key=lambda c: c.seconds)
         ]
     week = newstrail(python, data, "analyze", WEEK)
-    return costs | {"analyze a week": [week], "import and analyze a week": [*imports, week]}
+    costs["analyze a week, with no article read before"] = [week]
+    costs["analyze a week"] = [newstrail(python, data, "analyze", WEEK, keep_cache=True)]
+    return costs | {"import and first analysis": [*imports, week]}
 
 
 def compare_usual(baseline: str, events: int) -> None:
@@ -74,7 +77,7 @@ def peak_gigabytes(folder: Path) -> Iterator[list[float]]:
 
 
 def compare_huge(baseline: str, folder: Path, events: int) -> None:
-    """The baseline simulates and stores the month. A copy of its folder is upgraded, which builds the days."""
+    """The baseline simulates and stores the month. Upgrading a copy of its folder builds the days."""
     old, new = folder / "baseline", folder / "now"
     if not old.exists():
         fill = f"from benchmarks.scale_inputs import *; fill_store({str(old)!r}, {events}, 3000)"

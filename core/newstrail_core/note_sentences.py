@@ -2,7 +2,7 @@
 
 SENTENCES = {
     "no_visits_in_range": "{site} has no visits on those days.",
-    "visits_left_out": "Visits that no person could have made are left out: {visits:,} on those days.",
+    "views_left_out": "Page views that no person could have made are left out: {views:,} on those days.",
     "no_article_content": (
         "No article has a title, a text or tags: add them with `newstrail import articles`."
     ),

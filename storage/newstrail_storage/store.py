@@ -127,7 +127,7 @@ class Store:
             self.objects, self.warehouse, file_names, tables, {} if details is None else details, replaces
         )
         self.removals.finish()
-        self._events_changed()
+        self._events_changed(only_added=True)
         return import_id, ledger
 
     def undo_import(self, import_id: str, dry_run: bool = False) -> Removal:
@@ -215,13 +215,14 @@ class Store:
         """Called while the events of earlier UTC days are still there."""
         keep_expiring_totals(self, before)
 
-    def _events_changed(self) -> None:
+    def _events_changed(self, *, only_added: bool = False) -> None:
         """Called, with no lock held, at the end of whatever adds or removes events."""
         # Commands that run without the settings file must not build the days again in another zone.
         if (time_zones := self.time_zones()) != self.catalog().time_zones:
             with editing_catalog(self.objects) as catalog:
                 catalog.time_zones |= time_zones
-        follow_events(self)
+        if not (only_added and self.days.can_wait()):
+            follow_events(self)
 
     def check(self, *, repair: bool) -> list[str]:
         """The damaged files. Only `repair` changes anything: it rebuilds indexes, and gives up the rest."""

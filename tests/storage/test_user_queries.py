@@ -46,6 +46,7 @@ def test_the_columns_that_need_articles_are_listed(store):
 
 def test_an_import_that_calls_a_page_an_article_corrects_depth_and_lead_without_a_rebuild(store):
     add(store, view(at="2026-03-10T11:59", article=None, page=f"{SITE}/special"))
+    store.days.refresh({})
     store.upsert_articles(pa.table(dict(site=[SITE], article_id=["cms-1"], page=[f"{SITE}/special"])))
     assert store.days.refresh({}) == 0
     assert rows(store, "SELECT depth, lead_article_id FROM visits") == [(2, "cms-1")]

@@ -47,6 +47,9 @@ class DayStore(Protocol):
     def refresh(self, time_zones: Mapping[str, str]) -> int:
         """Rebuilds the days whose events or time zone have changed, and returns their number."""
 
+    def can_wait(self) -> bool:
+        """Whether so few events have been added, and none removed, that the next query may as well build."""
+
     def open(
         self, tables: Collection[str], time_zones: Mapping[str, str], reach: Reach
     ) -> AbstractContextManager[DayFiles]:

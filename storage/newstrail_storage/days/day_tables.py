@@ -9,7 +9,7 @@ from functools import cache
 
 from newstrail_core.sql_files import sql_file
 
-WORKING_TABLES = ("local_minutes", "visit_sums", "view_steps", "counted_goals")
+WORKING_TABLES = ("local_minutes", "stuck_pages", "visit_sums", "view_steps", "counted_goals")
 ROW_TABLES = ("day_visits", "day_page_views", "day_actions", "day_readers")
 """These hold ids, so they go with their events."""
 TOTALS_TABLES = ("day_visit_totals", "day_page_totals", "day_sightings")

@@ -24,12 +24,14 @@ from newstrail_storage.days.day_index import (
 from newstrail_storage.days.day_planning import Planner, SiteEvents, days_between
 from newstrail_storage.days.day_store import EVERYTHING, DayFiles, Reach
 from newstrail_storage.duck import connect
-from newstrail_storage.local.manifest import Manifest, Partition
+from newstrail_storage.local.manifest import Manifest, Partition, read_manifest
 from newstrail_storage.local.snapshot import read_state
 from newstrail_storage.objects import Folder
 from newstrail_storage.stored_files import StoredFile, discard, is_intact, store_file, unlisted, verified
 
 DAYS_LOCK = "days"
+WAITING_EVENTS = 250_000
+"""A query builds this many in about a second, so a run of small imports need not rebuild a block each."""
 
 
 class _Damaged(Exception):
@@ -50,6 +52,12 @@ class LocalDays:
         with self._folder.lock(DAYS_LOCK):
             _, built = self._current((), time_zones, EVERYTHING)
         return built
+
+    def can_wait(self) -> bool:
+        manifest, built = read_manifest(self._folder), read_day_index(self._folder).values()
+        seen = {name for days in built for name in days.sources}
+        added = sum(part.rows for part in manifest.select("events") if part.name not in seen)
+        return added < WAITING_EVENTS and all(days.removed == manifest.last_removal for days in built)
 
     @contextmanager
     def open(

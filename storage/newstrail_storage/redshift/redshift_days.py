@@ -21,6 +21,10 @@ class RedshiftDays:
         [(days,)] = self._platform.writer.rows(*refresh_statements())
         return int(days)
 
+    def can_wait(self) -> bool:
+        """Never: BI tools read the tables directly."""
+        return False
+
     @contextmanager
     def open(
         self, tables: Collection[str], time_zones: Mapping[str, str], reach: Reach

@@ -62,8 +62,6 @@ def _notes(question: Question, tables: DuckTables) -> list[Note]:
     db = tables.db
     if not count(db, "day_visit_totals"):
         return [Note("no_visits_in_range", {"site": question.site})]
-    notes = []
-    [(left_out,)] = db.sql("SELECT sum(visits) FROM day_visit_totals WHERE left_out NOTNULL").fetchall()
-    if left_out:
-        notes.append(Note("visits_left_out", {"visits": left_out}))
-    return notes
+    views = "sum(coalesce(reloads, 0) + if(left_out NOTNULL, page_views, 0))"
+    [(left_out,)] = db.sql(f"SELECT {views} FROM day_visit_totals").fetchall()
+    return [Note("views_left_out", {"views": left_out})] if left_out else []

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import newstrail
 from newstrail_core.settings import Settings, Site
-from newstrail_storage.days import day_planning
+from newstrail_storage.days import day_planning, local_days
 from newstrail_storage.days.day_store import EVERYTHING
 from newstrail_storage.days.day_tables import DAY_TABLES
 from newstrail_storage.duck_tables import open_tables
@@ -66,6 +67,7 @@ def test_kept_days_equal_a_rebuild_and_a_plain_reading(first, steps, block_event
 def test_only_the_days_that_an_event_touches_are_built_again(store, monkeypatch):
     monkeypatch.setattr(day_planning, "BLOCK_EVENTS", 1)
     add(store, *(view(f"v{day}", f"2026-03-{day}T23:50") for day in range(10, 15)))
+    store.days.refresh({})
     assert store.days.refresh({}) == 0
     spool(store, view("late", "2026-03-12T08:00"))
     assert store.days.refresh({}) == 1
@@ -75,9 +77,18 @@ def test_only_the_days_that_an_event_touches_are_built_again(store, monkeypatch)
     ]
 
 
+def test_imports_build_the_days_once_enough_events_are_waiting(store, monkeypatch):
+    monkeypatch.setattr(local_days, "WAITING_EVENTS", 3)
+    add(store, view("v1"), view("v2"))
+    assert not store.objects.names("days")
+    add(store, view("v3"))
+    assert store.days.refresh({}) == 0
+
+
 @pytest.mark.parametrize("pattern", ["*.parquet", "index"])
 def test_damaged_days_are_built_again(store, pattern):
     add(store, view("v1"), view("v2"))
+    store.days.refresh({})
     for file in store.objects.path("days").glob(pattern):
         content = bytearray(file.read_bytes())
         content[len(content) // 2] ^= 1
@@ -90,6 +101,7 @@ def test_damaged_days_are_built_again(store, pattern):
 
 def test_an_erased_reader_is_in_no_file_of_the_days(store):
     add(store, view("theirs", reader_id="leaving-reader"), view("other"))
+    store.days.refresh({})
     assert files_mentioning(store.objects.path("days"), "leaving-reader")
     store.erase("leaving-reader")
     assert not files_mentioning(store.objects.path("days"), "leaving-reader")
@@ -111,11 +123,30 @@ def paced(visit, count, seconds, pages, **fields):
 
 def test_visits_that_no_person_could_make_are_left_out_and_have_no_vote(store):
     people = [*paced("heavy", 120, 40, 120), *paced("live-blog", 150, 45, 1), *paced("tabs", 20, 1, 20)]
-    add(store, *people, *paced("stuck-tab", 70, 5, 1), *paced("racer", 50, 1, 50))
+    add(store, *people, *paced("racer", 50, 1, 50))
     add(store, *paced("scraper", 900, 20, 900, origin="log"))
     assert rows(store, "SELECT visit_id FROM visits ORDER BY 1") == [("heavy",), ("live-blog",), ("tabs",)]
     assert rows(store, "SELECT count(*) FROM page_views") == [(len(people),)]
-    assert rows(store, "SELECT count(*) FROM events") == [(len(people) + 1020,)]
+    assert rows(store, "SELECT count(*) FROM events") == [(len(people) + 950,)]
+
+
+def test_a_scraper_that_works_in_bursts_does_not_outvote_the_tracker(store):
+    add(store, *(view(f"reader{number}") for number in range(30)))
+    add(store, *(seen for run in range(10) for seen in paced(f"burst{run}", 39, 4, 39, origin="log")))
+    assert rows(store, "SELECT origin, count(*) FROM visits GROUP BY 1") == [("tracker", 30)]
+
+
+def test_a_subscriber_whose_tab_reloads_counts_once(store):
+    reloads = [*paced("v1", 70, 5, 1), *paced("v1", 70, 5, 1, type="impression", items='["a2"]')]
+    goals = paced("v1", 70, 5, 1, type="goal", name="subscribe")
+    add(store, view(at="2026-03-10T05:50", article="story"), *reloads, *goals)
+    assert rows(store, "SELECT page_views, conversions FROM visits") == [(2, 1)]
+    assert rows(store, "SELECT type, count(*) FROM actions GROUP BY 1 ORDER BY 1") == [
+        ("goal", 1),
+        ("impression", 1),
+    ]
+    [note] = newstrail.stats("2026-03-10", "2026-03-10", store.objects.root).attrs["notes"]
+    assert "69 on those days" in note
 
 
 def test_a_goal_counts_once_and_goes_to_the_last_article_before_it(store):

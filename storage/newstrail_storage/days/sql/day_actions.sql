@@ -9,4 +9,4 @@ JOIN day_visits AS v ON v.site = e.site AND v.origin = e.origin AND v.visit_id =
 LEFT JOIN counted_goals AS g ON g."key" = e."key"
 WHERE v.left_out IS NULL
     AND e."type" IN ('impression', 'click', 'goal')
-    AND (e."type" <> 'goal' OR g."key" IS NOT NULL)
+    AND (g."key" IS NOT NULL OR e."type" <> 'goal' AND (v.stuck_since IS NULL OR e.page <> v.stuck_page OR e."time" <= v.stuck_since))

@@ -8,7 +8,8 @@ WITH engagement AS (
         MAX(e.scroll_depth) AS scroll_depth
     FROM block_events AS e
     JOIN visit_sums AS v ON v.site = e.site AND v.origin = e.origin AND v.visit_id = e.visit_id
-    WHERE e.engaged_ms IS NOT NULL OR e.scroll_depth IS NOT NULL
+    WHERE (e.engaged_ms IS NOT NULL OR e.scroll_depth IS NOT NULL)
+        AND (v.stuck_since IS NULL OR e.page <> v.stuck_page OR e."time" <= v.stuck_since)
     GROUP BY 1, 2
 ),
 engaged AS (

@@ -41,10 +41,10 @@ SELECT
     l.given_id AS lead_given_id,
     l."time" AS lead_time,
     lead_minute."day" AS lead_day,
+    v.stuck_page, v.stuck_since, v.reloads,
     -- No person makes such a visit. Of 28,740 real ones, the longest had 79 views, and the quickest of those
-    -- with ten or more took 3 seconds a page. A live blog's follower reloads less often than twice a minute.
+    -- with ten or more took 3 seconds a page.
     CASE
-        WHEN r.page_views >= 60 AND r.page_views > 20 * r.read_on AND r.seconds < 30 * r.page_views THEN 'reloading'
         WHEN r.page_views >= 40 AND r.seconds < 2 * r.page_views THEN 'too_fast'
         WHEN r.page_views > 500 THEN 'too_many_pages'
     END AS left_out

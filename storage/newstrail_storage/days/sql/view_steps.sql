@@ -10,4 +10,4 @@ SELECT
     LEAD(COALESCE(e.article_id, '')) OVER (PARTITION BY v.visit_number ORDER BY e."time", e."key") AS next_given_id
 FROM block_events AS e
 JOIN visit_sums AS v ON v.site = e.site AND v.origin = e.origin AND v.visit_id = e.visit_id
-WHERE e."type" = 'pageview'
+WHERE e."type" = 'pageview' AND (v.stuck_since IS NULL OR e.page <> v.stuck_page OR e."time" <= v.stuck_since)
