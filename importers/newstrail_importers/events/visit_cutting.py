@@ -20,6 +20,8 @@ PROXY_VIEWS = 20
 CROWD_VIEWS = 50
 """Few people see so many pages without a pause, and fewer still arrive in several ways meanwhile."""
 CROWD_SOURCES = 3
+MOST_VIEWS_A_DAY = 500
+"""A page a minute for a whole working day."""
 SESSION_ADDRESSES = 5
 """A phone changes its address a few times in a visit. A session with more is several people's."""
 COUNTER_LENGTH = 12
@@ -88,6 +90,7 @@ class Visits:
         behind_proxy = self._behind_proxy()
         if not behind_proxy:
             run_sql(self.db, "crawlers")
+            run_sql(self.db, "scrapers", views=MOST_VIEWS_A_DAY, agents=PROXY_AGENTS, sources=CROWD_SOURCES)
         self.db.execute("CREATE TABLE crowded (position BIGINT)")
         run_sql(self.db, "visit_entries", behind_proxy=behind_proxy, idle_minutes=IDLE_MINUTES)
         if run_sql(self.db, "crowded_visits", views=CROWD_VIEWS, sources=CROWD_SOURCES).fetchall()[0][0]:

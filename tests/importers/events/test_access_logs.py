@@ -218,3 +218,15 @@ def test_a_real_log_against_a_plain_count(newsroom, public_data):
     assert newsroom.rows("SELECT site, count(*) FROM visits GROUP BY 1") == [
         ("semicomplete.com", len(times) + gaps)
     ]
+
+
+def test_an_office_counts_in_full_and_a_scraper_in_bursts_not_at_all(newsroom):
+    sources, lines = ("https://t.co/", "https://www.google.com/", "-"), []
+    for step in range(600):
+        page, start = f"/news/story-number-{step}", datetime(2024, 3, 15, 1)
+        steady = start + timedelta(seconds=20 * step)
+        in_bursts = start + timedelta(minutes=40 * (step // 30), seconds=10 * (step % 30))
+        lines.append(log_line(f"{steady:%T}", page, referrer=sources[step % 3]))
+        lines.append(log_line(f"{in_bursts:%T}", page, ip="198.51.100.9"))
+    assert newsroom.log(*lines).ledger.rejected == {"bot": 600}
+    assert newsroom.rows("SELECT count(*), sum(page_views) FROM visits") == [(600, 600)]

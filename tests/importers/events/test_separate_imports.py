@@ -11,7 +11,7 @@ import pytest
 from newstrail_core.errors import UserError
 from newstrail_storage.catalog import editing_catalog
 from newstrail_storage.store import open_store
-from tests.importers.newsroom import BUDGET, DERBY, DESKTOP, HOME, Newsroom, log_line
+from tests.importers.newsroom import BUDGET, DERBY, HOME, Newsroom, log_line
 
 VISITS = 150
 FIGURES = "SELECT channel, count(DISTINCT visit_id), count(*) FROM events GROUP BY 1 ORDER BY 1"
@@ -229,19 +229,3 @@ def test_a_reader_who_signs_in_stays_in_one_visit(newsroom):
     rows = [f"2024-03-15 10:0{step},{reader},17,{HOME}/" for step, reader in enumerate(("", "u1"))]
     newsroom.events(newsroom.file(["time,user_id,session_id,url", *rows]))
     assert newsroom.column("SELECT page_views FROM visits") == [2]
-
-
-def test_an_office_counts_in_full_and_a_scraper_not_at_all(newsroom):
-    sources = ("https://t.co/", "https://www.google.com/", "-")
-    moments = [f"{datetime(2024, 3, 15, 8) + timedelta(seconds=20 * step):%T}" for step in range(600)]
-    office = (
-        log_line(at, f"/news/story-number-{step}", referrer=sources[step % 3])
-        for step, at in enumerate(moments)
-    )
-    scraper = (
-        log_line(at, f"/news/story-number-{step}", ip="198.51.100.9", agent=f"{DESKTOP}.1")
-        for step, at in enumerate(moments)
-    )
-    newsroom.log(*office, *scraper)
-    assert newsroom.column("SELECT count(DISTINCT visit_id) FROM events") == [601]
-    assert newsroom.rows("SELECT count(*), sum(page_views) FROM visits") == [(600, 600)]
