@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -128,8 +129,10 @@ def _is_listed_crawler(agent: str) -> bool:
 @cache
 def _crawler_list() -> tuple[list[str], re.Pattern[str]]:
     """Its plain words, and its other patterns. Importing the package would fail under an ASCII locale."""
-    file = distribution("crawler-user-agents").locate_file("crawleruseragents/crawler-user-agents.json")
-    patterns = [entry["pattern"] for entry in msgspec.json.decode(file.read_bytes())]
+    package = Path(str(distribution("crawler-user-agents").locate_file("crawleruseragents")))
+    patterns = [
+        entry["pattern"] for entry in msgspec.json.decode((package / "crawler-user-agents.json").read_bytes())
+    ]
     is_plain = re.compile(r"([\w /;:,@!=-]|\\[/.()+ -])+").fullmatch
     words = [pattern.replace("\\", "") for pattern in patterns if is_plain(pattern)]
     return words, re.compile("|".join(pattern for pattern in patterns if not is_plain(pattern)))

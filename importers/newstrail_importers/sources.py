@@ -27,6 +27,7 @@ def files_in(paths: Iterable[Path | str]) -> list[Path]:
 
 
 def without_login(address: str) -> str:
+    """The address without the user and password in it."""
     return re.sub(r"(?<=://)([^/]*@|[^/@:]*:(?!\d+[/,])[^@]*@)", "", address, count=1)
 
 

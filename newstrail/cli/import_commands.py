@@ -17,6 +17,7 @@ from newstrail.cli.import_options import (
     source_options,
 )
 from newstrail.cli.options import data_option, dry_run_option, say
+from newstrail.cli.without_pandas import keep_arrow_from_loading_pandas
 
 if TYPE_CHECKING:
     from newstrail_importers.events import EventImport
@@ -42,6 +43,7 @@ def events(
     Snowplow and GA4. Files may be compressed, and a folder stands for its files. Name the logs of parallel
     servers together. Importing twice changes nothing, and --dry-run shows how the files would be read.
     """
+    keep_arrow_from_loading_pandas()
     from newstrail_importers.events import import_events
 
     settings = settings_with(time_zone=time_zone, date_order=date_order)

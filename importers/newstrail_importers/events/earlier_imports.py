@@ -45,6 +45,8 @@ ReadContext = Callable[[Sequence[Path], datetime, datetime], None]
 
 @dataclass
 class EarlierImports:
+    """The finished imports of a store, as they bear on the running one."""
+
     store: Store
     files: NewFiles
     command_for: Callable[[Sequence[Path]], str]

@@ -17,7 +17,7 @@ from newstrail_core.settings import Settings, load_settings, site_name
 from newstrail_core.settings.import_settings import ImportSettings
 from newstrail_importers.events.arrays import column
 from newstrail_importers.events.earlier_imports import EarlierImports
-from newstrail_importers.events.formats import find_format
+from newstrail_importers.events.formats import Format, find_format
 from newstrail_importers.events.import_details import NewFiles
 from newstrail_importers.events.import_run import ImportRun
 from newstrail_importers.events.import_state import Reading
@@ -71,16 +71,12 @@ def import_events(
         events=settings.imports.events | dict(columns or {}),
         log_format=log_format or settings.imports.log_format,
     )
-    paths = files_in([files] if isinstance(files, Path | str) else files)
-    found = {path: kind for path in paths if (kind := find_format(path, imports))}
-    if not found:
-        raise UserError(f"{paths[0] if paths else 'The list of files'} is empty: name a file with events.")
+    found = _formats(files, imports)
     with _opened(data, replace(settings, imports=imports), dry_run=dry_run) as store:
         command = partial(_command, imports, data, site)
         earlier = EarlierImports(store, NewFiles(found), command, separately)
-        reading = Reading(
-            replace(imports, time_zone=imports.time_zone or earlier.time_zone()), site and site_name(site)
-        )
+        zone = imports.time_zone or earlier.time_zone()
+        reading = Reading(replace(imports, time_zone=zone), site and site_name(site))
         run = ImportRun(store, found, reading, earlier, progress or (lambda _: None))
         if dry_run:
             import_id, ledger = None, _count(run.records())
@@ -94,6 +90,14 @@ def import_events(
     return EventImport(
         import_id if ledger.kept else None, ledger, skipped, run.notes, understood, run.replaced
     )
+
+
+def _formats(files: Path | str | Sequence[Path | str], imports: ImportSettings) -> dict[Path, Format]:
+    paths = files_in([files] if isinstance(files, Path | str) else files)
+    found = {path: kind for path in paths if (kind := find_format(path, imports))}
+    if not found:
+        raise UserError(f"{paths[0] if paths else 'The list of files'} is empty: name a file with events.")
+    return found
 
 
 @contextmanager

@@ -32,6 +32,8 @@ _REQUEST = re.compile(rb"\b(GET|HEAD|POST)\W+(/|https?\b)")
 
 @dataclass(frozen=True)
 class Format:
+    """A kind of file, and how it is read. Formats of one name are the same."""
+
     name: str
     origin: str
     read: Callable[[Path, Reading], Iterator[pa.Table]] = field(compare=False)

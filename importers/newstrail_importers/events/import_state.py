@@ -38,6 +38,8 @@ RECOMMENDATIONS = {"impression": "items", "click": "item"}
 
 @dataclass
 class Reading:
+    """One import's settings and counts. Readers' threads share it."""
+
     settings: ImportSettings
     host: str | None
     """The host of URLs that are only a path."""

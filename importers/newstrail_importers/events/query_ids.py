@@ -21,6 +21,8 @@ _NO_ID = re.compile(r"(?i)utm_.*|.*clid|_.*|pa?ge?[ds]?|start|offset|[vtsqm]|ts|
 
 @dataclass
 class QueryIds:
+    """For each page of a sample: its views, and how many carry each parameter that looks like an id."""
+
     views: Counter[str] = field(default_factory=Counter)
     carrying: Counter[tuple[str, str]] = field(default_factory=Counter)
     values: dict[tuple[str, str], set[str]] = field(default_factory=lambda: defaultdict(set))

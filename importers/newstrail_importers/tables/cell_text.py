@@ -29,6 +29,7 @@ def tidy(values: pa.Array) -> pa.Array:
 
 
 def blank_to_null(values: Values) -> Values:
+    """Empty text is a missing value."""
     lengths = pc.binary_length(values)
     return where(pc.greater(lengths, 0), values) if pc.min(lengths).as_py() == 0 else values
 
@@ -39,10 +40,12 @@ def where(condition: Values, values: Values) -> Values:
 
 
 def unescaped_name(name: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running a column's name."""
     return name[1:] if re.match(f"'{FORMULA}", name) else name
 
 
 def unescape_formulas(values: Values) -> Values:
+    """The same for cells."""
     if not pc.any(pc.starts_with(values, "'")).as_py():
         return values
     escaped = pc.match_substring_regex(values, f"^'{FORMULA}")

@@ -60,5 +60,6 @@ class Columns:
 
 
 def refuse_too_many(count: int) -> None:
+    """Of columns."""
     if count > MAX_COLUMNS:
         raise UserError(f"The table has over {MAX_COLUMNS:,} columns: keep those that are needed.")

@@ -43,6 +43,8 @@ csv.field_size_limit(BLOCK_BYTES)
 
 @dataclass(frozen=True)
 class Layout:
+    """How a file's rows are written, and where they start."""
+
     separator: str
     names: list[str]
     rows_start: int

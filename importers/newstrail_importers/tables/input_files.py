@@ -101,6 +101,7 @@ def read_head(path: Path, size: int = HEAD_BYTES) -> bytes:
 
 
 def file_kind(path: Path) -> Literal["parquet", "json", "text"]:
+    """Workbooks and text in UTF-16 are refused."""
     head = read_head(path).removeprefix(codecs.BOM_UTF8)
     if head.startswith(b"PAR1"):
         return "parquet"
@@ -118,10 +119,12 @@ def path_text(path: Path | str) -> str:
 
 
 def not_utf8(path: Path) -> UserError:
+    """The error for text in another encoding."""
     return UserError(f"{path} is not UTF-8 text: save it as UTF-8.")
 
 
 def too_many_blanks(path: Path) -> UserError:
+    """The error for a file that is mostly nothing."""
     return UserError(f"{path} has over {MAX_BLANK_ROWS:,} empty lines: remove them.")
 
 

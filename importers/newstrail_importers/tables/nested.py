@@ -98,6 +98,7 @@ def _object_fields(
 
 
 def as_text(values: Sequence[Any]) -> pa.Array:
+    """A column of JSON values as text."""
     with suppress(pa.ArrowException):
         return pa.array(values, pa.string())
     if set(map(type, values)) <= {int, type(None)}:
@@ -107,6 +108,7 @@ def as_text(values: Sequence[Any]) -> pa.Array:
 
 
 def value_text(value: Any) -> str:
+    """One JSON value as text: a list or an object stays JSON."""
     if type(value) is str:
         return value
     if type(value) is int:

@@ -88,6 +88,7 @@ def read_batches(path: Path, columns: Columns, on_broken: OnBroken) -> Iterator[
 
 
 def tidy_table(table: pa.Table) -> pa.Table:
+    """With all of its text tidied."""
     for place, field in enumerate(table.schema):
         if field.type == pa.string():
             table = table.set_column(place, field.name, tidy(table.column(place).combine_chunks()))
@@ -113,6 +114,7 @@ def _repeats(table: pa.Table, place: int, value: str) -> bool:
 
 
 def require_columns(source: object, found: Sequence[str], required: Iterable[str]) -> None:
+    """Refuses a source that lacks any of them."""
     if missing := [name for name in required if name not in found]:
         raise UserError(
             f"{source} has no column named {' or '.join(missing)}: add it, or rename the right one."
