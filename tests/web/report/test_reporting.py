@@ -91,7 +91,8 @@ def test_it_opens_on_findings_that_agree_with_sql_and_link_to_evidence(report, d
     assert report.locator(".findings li:has-text('February')").count() >= 1
     for link in report.locator(".topic, nav a").all():
         assert report.locator(link.get_attribute("href")).count() == 1
-    for section in ("traffic", "segments", "history", "stories", "recommendations"):
+    assert report.locator("#segments .card").count() > 1
+    for section in ("traffic", "history", "stories", "recommendations"):
         assert report.locator(f"#{section} .chart[aria-label] svg path").count() > 5
     assert not re.search(
         r"\b(None|nan|NaN|undefined|null)\b(?! lacks)", report.locator("main").text_content()
