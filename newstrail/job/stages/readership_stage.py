@@ -22,7 +22,7 @@ PER_STORY = 5
 """Articles, sources and segments named for each story."""
 SHORTLIST = 2
 """Leaders by visits are sought among this many times as many leaders by page views."""
-BATCH_VISITS = 2_000_000
+BATCH_VISITS = 1_000_000
 """About this many visits are joined to their page views at a time, so that nothing spills to disk."""
 NO_CHAINS = "(SELECT '' AS article_id, '' AS story_id, '' AS storyline_id WHERE false)"
 
