@@ -65,7 +65,7 @@ class Sieve:
         """)
         self._find_stored(near)
         db.execute(sql_file(__package__, "judge_incoming"))
-        if count(db, "judged WHERE fate = 'duplicate'"):
+        if count(db, "(SELECT import_id FROM stored UNION SELECT import_id FROM arrived)") > 1:
             db.execute(sql_file(__package__, "choose_spares"))
         db.unregister("arrived")
         return Sifted(_partitions(db, records), _ledger(db))
