@@ -64,6 +64,7 @@ _PATTERNS = {
     "status": r"\d{3}|-1?",
     "method": r"[A-Z_-]+",
     "ip": r"[^\s,|]+(?:, ?[^\s,|]+)*",
+    "forwarded_for": r".*?",
     "url": r"\S*",
     "request": r".*?",
     "user_agent": r".*?",
@@ -93,12 +94,17 @@ def compile_format(written: str) -> Layout:
         pieces[-1] += first
         pieces += others
         if field is not None:
-            pattern = _PATTERNS.get(
-                field, ".*?" if literal.endswith(('"', "[", "(")) or "\t" in text else _LIST
-            )
+            pattern = _PATTERNS.get(field) or _other_pattern(text, literal)
             is_new = field and field != "user" and f"<{field}>" not in pieces[-1]
             pieces[-1] += f"(?P<{field}>{pattern})" if is_new else f"(?:{pattern})"
     return tuple(_cuts(pieces))
+
+
+def _other_pattern(text: str, before: str) -> str:
+    """A plain word is matched four times as fast as anything that may have spaces."""
+    if before.endswith(('"', "[", "(")) or "\t" in text or "|" in text:
+        return ".*?"
+    return _LIST if "upstream" in text else r"\S*"
 
 
 def _cuts(pieces: list[str]) -> Iterator[Cut]:
