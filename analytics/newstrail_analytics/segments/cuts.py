@@ -23,6 +23,8 @@ _SECOND_CHOICE = 0.2
 _TWINS = 0.8
 """The correlation from which two numeric columns nearly repeat each other."""
 _MOST_VALUES = 6
+_STEADY_SWING = 0.03
+"""From day to day, in a cut's share of visits. A share that the news moves further hides real change."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,23 @@ def plain_cuts(visits: Indicators) -> list[Cut]:
             if column.unknown_counts or codes[:-1].any():
                 cuts.append(Cut(position, codes, min(first, 1) / 3 - _SECOND_CHOICE if rank else first))
     return cuts
+
+
+def steady_cuts(cuts: list[Cut], visits: Indicators, days: pd.Series) -> list[Cut]:
+    """Those whose share of visits is set by the audience, and not by the calendar or the day's news."""
+    day, dates = pd.factorize(pd.DatetimeIndex(days))
+    sizes, weekend = np.bincount(day), (pd.DatetimeIndex(dates).day_of_week >= 5).astype(int)
+    usual_sizes = np.bincount(weekend, sizes).clip(1)
+
+    def is_steady(cut: Cut) -> bool:
+        inside = np.bincount(day, cut.codes[visits.codes[:, cut.column]])
+        usual = (np.bincount(weekend, inside) / usual_sizes)[weekend]
+        by_chance = usual * (1 - usual) / sizes
+        return np.average((inside / sizes - usual) ** 2 - by_chance, weights=sizes) <= _STEADY_SWING**2
+
+    return [
+        cut for cut in cuts if not weekend_positions(visits.columns[cut.column].values) and is_steady(cut)
+    ]
 
 
 def _sides(column: Column, shares: np.ndarray) -> list[np.ndarray]:

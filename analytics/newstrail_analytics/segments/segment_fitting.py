@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from newstrail_analytics.segments.cuts import plain_cuts, steady_cuts
 from newstrail_analytics.segments.describing_segments import Codes, describe
 from newstrail_analytics.segments.distinct_groups import (
     MOST_CLASSES,
@@ -63,15 +64,19 @@ def fit_segments(
     sample: int = SAMPLE,
     seed: int = 0,
     fewest_visits: int = FEWEST_PEOPLE,
+    followed: bool = False,
 ) -> SegmentModel:
-    """Fits on up to `sample` visits. Without structure there is one segment, whatever `n_segments` says."""
+    """Fits on up to `sample` visits. Without structure there is one segment, whatever `n_segments` says.
+
+    Segments that will be `followed` over time must have steady shares, which takes a `day` column of dates.
+    """
     if n_segments is not None and not 2 <= n_segments <= MOST_CLASSES:
         raise UserError(f"The number of segments is {n_segments}: choose one from 2 to {MOST_CLASSES}.")
     rng = np.random.default_rng(seed)
     visits = few_for_each_reader(visits.sample(sample, random_state=rng) if len(visits) > sample else visits)
     columns, ignored = learn_columns(visits)
     encoded = Indicators.of(visits, columns)
-    structure, fit = _segment(encoded, n_segments, fewest_visits, rng)
+    structure, fit = _segment(encoded, visits["day"] if followed else None, n_segments, fewest_visits, rng)
     if fit is None:
         return SegmentModel(columns=[], ignored=ignored, structure=structure, descriptions=[Description()])
     tested = {position for rule in fit.rules for position in rule or ()}
@@ -95,16 +100,17 @@ def few_for_each_reader(visits: pd.DataFrame) -> pd.DataFrame:
 
 
 def _segment(
-    visits: Indicators, most: int | None, fewest_visits: int, rng: np.random.Generator
+    visits: Indicators, days: pd.Series | None, most: int | None, fewest_visits: int, rng: np.random.Generator
 ) -> tuple[Structure, _Fit | None]:
     if len(visits) < max(ENOUGH_VISITS, 2 * fewest_visits):
         return Structure(verdict="too_few"), None
     if len(visits.columns) < 2:
         return Structure(verdict="no_structure"), None
-    slicing = slice_visits(visits, most, fewest_visits, rng)
+    cuts = plain_cuts(visits) if days is None else steady_cuts(plain_cuts(visits), visits, days)
+    slicing = slice_visits(visits, cuts, most, fewest_visits, rng)
     bits = _bits(visits, slicing.labels)
     shuffled = visits.take(rng.permutation(len(visits))[:_SHUFFLED_VISITS]).shuffled(rng)
-    by_chance = max(_bits(shuffled, slice_visits(shuffled, most, fewest_visits, rng).labels), 0)
+    by_chance = max(_bits(shuffled, slice_visits(shuffled, cuts, most, fewest_visits, rng).labels), 0)
 
     def verdict(word: Verdict, bits: float) -> Structure:
         return Structure(verdict=word, bits=round(bits, 4), shuffled_bits=round(by_chance, 4))

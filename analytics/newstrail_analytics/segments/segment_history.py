@@ -28,7 +28,7 @@ def lasting_ids(new: SegmentsSummary, others: list[SegmentsSummary], last_id: in
     if nearest := next((other for other in others if any(map(_is_fitted, other.segments))), None):
         now, before = sightings_by_period({"new": new, "nearest": nearest})
         alike = similarities(now, before)
-        alike *= np.outer(*([_is_fitted(each.segment) for each in side] for side in (now, before)))
+        alike *= np.outer(list(map(_is_fitted, new.segments)), list(map(_is_fitted, nearest.segments)))
         while alike.max() >= ALIKE:
             label, match = np.unravel_index(alike.argmax(), alike.shape)
             ids[int(label)] = before[match].segment.segment_id

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
-from newstrail_analytics.segments.cuts import plain_cuts
+from newstrail_analytics.segments.cuts import Cut
 from newstrail_analytics.segments.encoding import Indicators
 from newstrail_analytics.segments.latent_classes import log_likelihood
 
@@ -73,10 +73,10 @@ class _Offer:
 
 
 def slice_visits(
-    visits: Indicators, most: int | None, fewest_visits: int, rng: np.random.Generator
+    visits: Indicators, cuts: list[Cut], most: int | None, fewest_visits: int, rng: np.random.Generator
 ) -> Slicing:
     """Up to `most` slices that tell more than chance; without it four, and any more that are firm."""
-    search = _Search(visits, fewest_visits, rng)
+    search = _Search(visits, cuts, fewest_visits, rng)
     slices = sorted(search.grow(most), key=lambda part: -search.members(part).sum())
     resampled = [search.labels(search.grow(len(slices), 1 + n)) for n in range(_RESAMPLES)]
     return Slicing(search.labels(slices), [search.codes(part) for part in slices], resampled)
@@ -85,8 +85,10 @@ def slice_visits(
 class _Search:
     """Sample 0 is the visits themselves. The others draw blocks of them with replacement."""
 
-    def __init__(self, visits: Indicators, fewest_visits: int, rng: np.random.Generator) -> None:
-        self._visits, self._cuts = visits, plain_cuts(visits)
+    def __init__(
+        self, visits: Indicators, cuts: list[Cut], fewest_visits: int, rng: np.random.Generator
+    ) -> None:
+        self._visits, self._cuts = visits, cuts
         self._smallest = max(fewest_visits, _SMALLEST_SHARE * len(visits))
         sides = [cut.codes[visits.codes[:, cut.column]] for cut in self._cuts]
         self._inside = np.array(sides, bool).reshape(len(sides), len(visits))

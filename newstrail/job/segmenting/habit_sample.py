@@ -52,8 +52,8 @@ class HabitSample:
 
     def too_personal(self, labels: np.ndarray, segments: int) -> list[int]:
         """The labels whose visits were not evidently made by enough people."""
-        rows = self._db.from_arrow(self._evidence.append_column("label", pa.array(labels)))
-        enough = rows.query("labelled", f"SELECT label FROM labelled GROUP BY 1 HAVING {ENOUGH_PEOPLE}")
+        self._db.register("labelled_sample", self._evidence.append_column("label", pa.array(labels)))
+        enough = self._db.sql(f"SELECT label FROM labelled_sample GROUP BY 1 HAVING {ENOUGH_PEOPLE}")
         return sorted(set(range(segments)) - {label for (label,) in enough.fetchall()})
 
     def _select(self, columns: str) -> DuckDBPyRelation:

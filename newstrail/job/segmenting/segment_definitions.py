@@ -11,7 +11,7 @@ from newstrail.job.segmenting.habit_sample import HabitSample
 from newstrail.job.segmenting.visit_labelling import Labeller
 from newstrail_analytics.segments.describing_segments import describe
 from newstrail_analytics.segments.encoding import Indicators
-from newstrail_analytics.segments.refit_test import new_fit_is_clearly_better
+from newstrail_analytics.segments.refit_decision import new_fit_is_clearly_better
 from newstrail_analytics.segments.segment_fitting import fit_segments
 from newstrail_analytics.segments.segment_model import SegmentModel
 from newstrail_analytics.segments.segment_rules import Description
@@ -44,7 +44,7 @@ def nearest_analyses(run: Run) -> list[SegmentsSummary]:
     """
     earlier = [results for results in reversed(run.peers) if results.period < run.period]
     later = [results for results in run.peers if results.period > run.period]
-    own = run.replaced and run.replaced.summary("segments", SegmentsSummary)
+    own = run.replaced.summary("segments", SegmentsSummary) if run.replaced else None
     others = [results.summary("segments", SegmentsSummary) for results in earlier + later]
     fitted_here = own and (own.definition is None or own.definition.fitted_on == run.period.name)
     ordered = [own, *others] if fitted_here else [*others, own]
@@ -100,8 +100,10 @@ def paper_segments(run: Run, sample: HabitSample, encoded: Indicators) -> Segmen
 
 def _fit_for_disclosure(sample: HabitSample, seed: int) -> SegmentModel:
     """Asks for ever larger segments, until each was evidently made by enough people."""
-    habits, fewest_visits = sample.habits.drop(columns="day"), FEWEST_PEOPLE
-    while hidden := _hidden(sample, model := fit_segments(habits, seed=seed, fewest_visits=fewest_visits)):
+    habits, fewest_visits = sample.habits, FEWEST_PEOPLE
+    while hidden := _hidden(
+        sample, model := fit_segments(habits, seed=seed, fewest_visits=fewest_visits, followed=True)
+    ):
         smallest = min((model.predict(habits) == label).sum() for label in hidden)
         fewest_visits = int(max(1.5 * fewest_visits, 1.1 * smallest))
     if len(model.descriptions) == 1 and fewest_visits > FEWEST_PEOPLE:

@@ -92,11 +92,8 @@ def _segment_to_rename(history: HistorySummary, period: str, segment_id: int, na
 def _republish(store: Store, results: Results, history: HistorySummary) -> None:
     """The same results with another history."""
     stages = results.about.stages | {"history": msgspec.Raw(msgspec.json.encode(history))}
-    stamps = {
-        "site": results.site,
-        "scope": results.scope,
-        "analyzed_at": datetime.now(UTC).replace(tzinfo=None),
-    }
+    now = datetime.now(UTC).replace(tzinfo=None)
+    rows = history_table(history.segments).assign(site=results.site, scope=results.scope, analyzed_at=now)
     with store.objects.scratch() as scratch:
         summary = scratch / "summary.json"
         summary.write_bytes(msgspec.json.encode(msgspec.structs.replace(results.about, stages=stages)))
@@ -106,5 +103,5 @@ def _republish(store: Store, results: Results, history: HistorySummary) -> None:
             if (path := results.table_path(name))
         }
         tables["segment_history"] = scratch / "segment_history.parquet"
-        history_table(history.segments).assign(**stamps).to_parquet(tables["segment_history"], index=False)
+        rows.to_parquet(tables["segment_history"], index=False)
         store.publish(store.site(results.site), results.period.name, results.scope, summary, tables)

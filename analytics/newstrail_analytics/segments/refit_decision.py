@@ -29,8 +29,8 @@ def new_fit_is_clearly_better(kept: SegmentModel, visits: pd.DataFrame, seed: in
     # A week's held-out days have names that its other days lack.
     weekend = visits["weekday"].isin(["Saturday", "Sunday"])
     kinds_of_day = pd.Categorical.from_codes(weekend.astype(int), pd.Index(["weekday", "weekend"]))
-    visits = visits.drop(columns="day").assign(weekday=kinds_of_day)
-    new = fit_segments(visits[~held_out], seed=seed)
+    visits = visits.assign(weekday=kinds_of_day)
+    new = fit_segments(visits[~held_out], seed=seed, followed=True)
     if len(new.descriptions) < 2:
         return False
     encoded = Indicators.of(visits, learn_columns(visits[~held_out])[0])
@@ -41,4 +41,5 @@ def new_fit_is_clearly_better(kept: SegmentModel, visits: pd.DataFrame, seed: in
     # A definition from a period with too few visits for the usual segments need not be protected.
     was_stunted = len(kept.descriptions) < min(USUAL_SLICES, len(new.descriptions))
     margin = 0 if was_stunted else max(_BETTER_BY_BITS, _BETTER_BY_SHARE * kept_bits.mean())
-    return bool(gains.mean() > max(margin, _STANDARD_ERRORS * gains.sem()))
+    error = gains.std() / len(gains) ** 0.5
+    return bool(gains.mean() > max(margin, _STANDARD_ERRORS * error))
