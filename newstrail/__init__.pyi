@@ -4,12 +4,15 @@ from newstrail.data import erase, export, export_reader, report, sql, status
 from newstrail.demo.demo_run import run_demo
 from newstrail.job import analyze
 from newstrail.job.segmenting.segment_names import rename_segment
+from newstrail.site_backtest import backtest
 from newstrail.site_stats import build_days, stats
 from newstrail.study import Design, run_study
 from newstrail_analytics.content.entities import find_entities
 from newstrail_analytics.diversity.fragmentation import measure_fragmentation
 from newstrail_analytics.diversity.radio_profiles import measure_diversity
 from newstrail_analytics.diversity.scenarios import score_scenarios
+from newstrail_analytics.recommenders.common_ground import CommonGround
+from newstrail_analytics.recommenders.recommender import Recommender
 from newstrail_analytics.segments.paper import PaperSegments
 from newstrail_analytics.segments.segments_estimator import Segments
 from newstrail_analytics.stories.chain_comparison import compare_chains
@@ -23,12 +26,15 @@ from newstrail_importers.events import import_events
 from newstrail_importers.tables import read_table, write_table
 
 __all__ = [
+    "CommonGround",
     "Design",
     "PaperSegments",
+    "Recommender",
     "Segments",
     "Thesis",
     "UserError",
     "analyze",
+    "backtest",
     "build_days",
     "compare_chains",
     "erase",

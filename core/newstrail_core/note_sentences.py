@@ -23,6 +23,26 @@ SENTENCES = {
     "model_damaged": "The model {model} has damaged files in {folder}: delete or replace them.",
     "model_without_labels": "The model {model} has no PER, ORG or LOC labels: choose an NER model.",
     "no_widely_read_article": "No article can be shown to have had {fewest} readers, the fewest reported.",
+    # Backtests
+    "backtest_whole": "Recommenders were asked at all {of:,} views that another article followed.",
+    "backtest_sampled": (
+        "Recommenders learnt from every view, and were asked at a random {asked:,} of the {of:,} that "
+        "another article followed."
+    ),
+    "backtest_short_lists": "{recommender} had fewer than ten articles to offer {share:.0%} of the time.",
+    "backtest_window_widened": (
+        "Few readers came together, so Fragmentation compares lists up to {minutes} minutes apart, "
+        "which raises it."
+    ),
+    "backtest_without_stories": (
+        "No story chains are known for this period, so Fragmentation counts each article as a story: "
+        "run `newstrail analyze` first."
+    ),
+    "backtest_limits": (
+        "A backtest tells how well a list foretells what readers opened without it. That favours whatever "
+        "the site already promoted, and says nothing of readers who left, or of clicks, subscriptions and "
+        "return. Use it to choose what to try, and an experiment to decide."
+    ),
     # Fragmentation
     "widgets_left_out": "Only the {scored} most shown of {widgets:,} widgets are scored.",
     "widgets_withheld": "Widgets that fewer than {fewest} people saw are left out.",

@@ -31,6 +31,7 @@ COMMANDS = {
     "fragmentation": "diversity_commands:fragmentation",
     "scenarios": "diversity_commands:scenarios",
     "diversity": "diversity_commands:diversity",
+    "backtest": "backtest_command:backtest",
     "days": "stats_commands:days",
     "erase": "upkeep_commands:erase",
     "expire": "upkeep_commands:expire",

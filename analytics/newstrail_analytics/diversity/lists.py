@@ -1,6 +1,6 @@
 """Ranked lists of articles, held as flat arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -23,6 +23,8 @@ class Lists:
     about: pd.DataFrame
     """A row for each list: `reader` and `window` as numbers from 0, and where they are known,
     `variant`, `day`, `channel` and `segment`. Only lists in the same window are compared."""
+    ordered: bool = True
+    """False where an article's place in its list means nothing, as in a grid or a shuffled list."""
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -48,9 +50,8 @@ class Lists:
         """The wanted lists, in their order."""
         if wanted.all():
             return self
-        return type(self)(
-            self.articles[np.repeat(wanted, self.lengths)], self.lengths[wanted], self.about[wanted]
-        )
+        articles = self.articles[np.repeat(wanted, self.lengths)]
+        return replace(self, articles=articles, lengths=self.lengths[wanted], about=self.about[wanted])
 
     def of_variant(self, name: str) -> Self:
         """The lists of one variant."""
@@ -60,7 +61,9 @@ class Lists:
         """The top of each list."""
         if self.lengths.max(initial=0) <= depth:
             return self
-        return type(self)(self.articles[self.ranks() < depth], np.minimum(self.lengths, depth), self.about)
+        return replace(
+            self, articles=self.articles[self.ranks() < depth], lengths=np.minimum(self.lengths, depth)
+        )
 
     def drawn_from(self, pool: Ints, rng: np.random.Generator) -> Self:
         """Lists of the same lengths, each drawn at random from the pool without replacement."""
@@ -70,7 +73,7 @@ class Lists:
         # Each pick counts among the articles still left; going backwards makes them positions in the pool.
         for rank in reversed(range(depth - 1)):
             picks[:, rank + 1 :] += picks[:, rank + 1 :] >= picks[:, [rank]]
-        return type(self)(pool[picks[np.arange(depth) < lengths[:, None]]], lengths, self.about)
+        return replace(self, articles=pool[picks[np.arange(depth) < lengths[:, None]]], lengths=lengths)
 
 
 def places(lengths: Ints) -> Ints:

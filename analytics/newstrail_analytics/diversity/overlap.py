@@ -24,10 +24,15 @@ _BLOCK_ENTRIES = 1 << 15
 
 
 def overlap_sums(lists: Lists, chains: Ints, groups: Ints) -> Floats:
-    """For each list, the sum of its RBO with the others of its group. `chains` maps articles to stories."""
+    """For each list, the sum of its RBO with the others of its group. `chains` maps articles to stories.
+
+    Lists without an order have one depth only, that of their whole sets.
+    """
     lists = lists.cut(MAX_DEPTH)
     owners = lists.owners()
     cells, entries, owners = _first_mentions(combine(groups[owners], chains[lists.articles]), owners)
+    if not lists.ordered:
+        return _set_overlap_sums(cells, owners, len(lists))
     sizes = _set_sizes(lists, entries)
     ranks, lengths = lists.ranks().astype(np.uint8), lists.lengths.astype(np.uint8)
 
@@ -42,6 +47,15 @@ def overlap_sums(lists: Lists, chains: Ints, groups: Ints) -> Floats:
         for owner, shares in threads.map(sweep, _blocks(cells)):
             np.add.at(sums, owner, shares)
     return sums
+
+
+def _set_overlap_sums(cells: Ints, owners: Ints, lists: int) -> Floats:
+    sizes = np.bincount(owners)[owners]
+    shares = -1 / sizes  # a list is not compared with itself
+    for size in np.flatnonzero(np.bincount(sizes)):
+        holders = np.bincount(cells[sizes == size], minlength=cells[-1] + 1)
+        shares += 2 * holders[cells] / (sizes + size)
+    return np.bincount(owners, shares, lists).astype(float)
 
 
 def _first_mentions(cells: Ints, owners: Ints) -> tuple[Ints, Ints, Ints]:

@@ -1,0 +1,1 @@
+"""Recommenders, backtests of them on past traffic, and experiments between them."""
