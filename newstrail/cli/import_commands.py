@@ -1,5 +1,6 @@
 """`newstrail import`: events and articles, and taking an import back."""
 
+import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -43,6 +44,8 @@ def events(
     Snowplow and GA4. Files may be compressed, and a folder stands for its files. Name the logs of parallel
     servers together. Importing twice changes nothing, and --dry-run shows how the files would be read.
     """
+    # Arrow's own allocator has the kernel clear far more memory for a log's many short-lived arrays.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     keep_arrow_from_loading_pandas()
     from newstrail_importers.events import import_events
 
