@@ -16,7 +16,7 @@ import pytest
 from newstrail.serve import running_collector
 from newstrail_core.settings import Retention, Settings
 from newstrail_storage.store import open_store
-from tests.storage.records import SITE, add, balanced_ledger, event_ids, files_mentioning, rows, view
+from tests.storage.records import SITE, add, balanced_ledger, event_ids, files_mentioning, rows, spool, view
 
 NOW = datetime.now(UTC)
 BROWSER = {"User-Agent": "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"}
@@ -135,6 +135,8 @@ def test_data_can_be_removed_from_a_full_disk(tmp_path, small_disk, removal):
 
     add(store, *bulk())
     unwanted, _ = add(store, *bulk(reader_id="r"))
+    if removal == "expire":
+        spool(store, *bulk())  # more than the reserve holds
     room = os.statvfs(small_disk)
     (small_disk / "ballast").write_bytes(bytes(room.f_bavail * room.f_frsize))
     store = open_store(small_disk / "data", store.settings)
@@ -143,6 +145,6 @@ def test_data_can_be_removed_from_a_full_disk(tmp_path, small_disk, removal):
         "undo": lambda: store.undo_import(unwanted),
         "erase": lambda: store.erase("r"),
     }
-    assert run[removal]().rows["events"] == (480 if removal == "expire" else 240)
+    assert run[removal]().rows["events"] == (720 if removal == "expire" else 240)
     assert shutil.disk_usage(small_disk).free > 500_000
     assert balanced_ledger(store).stored == (0 if removal == "expire" else 240)

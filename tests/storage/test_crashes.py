@@ -3,6 +3,7 @@
 import itertools
 import multiprocessing
 import os
+import re
 import shutil
 import signal
 
@@ -30,7 +31,9 @@ def run_until_step(operation, folder, fatal_step):
 
     def fatal(function):
         def call(*arguments, **options):
-            if "scratch" not in str(arguments[-1]) and not options and next(steps) == fatal_step:
+            # The many tables of the modelled days count only with their index, so that is the step to try.
+            matters = not options and not re.search(r"scratch|days/.*parquet", str(arguments[-1]))
+            if matters and next(steps) == fatal_step:
                 os.kill(os.getpid(), signal.SIGKILL)
             return function(*arguments, **options)
 

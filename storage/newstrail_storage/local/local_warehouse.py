@@ -1,5 +1,6 @@
 """The warehouse of one machine. Readers take no part in writers' locks: they follow the manifest."""
 
+import errno
 import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -139,11 +140,24 @@ class LocalWarehouse:
         condition = f"coalesce(time, received_at) < {literal(before)}::DATE"
         if dry_run:
             return self._count(condition)
+        removal = Removal()
+        try:
+            self.compact()
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+            removal = self._expire(before, condition)  # which makes room for the spool
+            self.compact()
+        removal.add(self._expire(before, condition))
+        return removal
+
+    def _expire(self, before: date, condition: str) -> Removal:
         with self._changing() as change:
-            # Whole days go first, which makes room for the spool.
-            removal = _expire(change, before, condition)
-            if change.consume_spool().kept:
-                removal.add(_expire(change, before, condition))
+            parts = change.parts(last=before - timedelta(1))
+            removal = change.drop([part for part in parts if part.partition.day], "expired")
+            undated = [part for part in parts if not part.partition.day]
+            removal.add(change.remove(undated, condition, "expired", in_steps=True))
+            change.commit()
         return removal
 
     @contextmanager
@@ -180,15 +194,6 @@ class LocalWarehouse:
                 db.sql(f"SELECT stored_in, count(*) FROM records WHERE {condition} GROUP BY ALL").fetchall()
             )
         return Removal({table: counts.get(table, 0) for table in TABLES})
-
-
-def _expire(change: Change, before: date, condition: str) -> Removal:
-    parts = change.parts(last=before - timedelta(1))
-    removal = change.drop([part for part in parts if part.partition.day], "expired")
-    undated = [part for part in parts if not part.partition.day]
-    removal.add(change.remove(undated, condition, "expired", in_steps=True))
-    change.commit()
-    return removal
 
 
 def _wait_until_sealed(segments: Sequence[Path]) -> None:
