@@ -285,7 +285,7 @@ class World:
                 self.old_indexes[name] = content
 
 
-SHARED = duckdb.connect(config={"threads": 1})
+SHARED = duckdb.connect(config={"threads": 1, **duck.CONFIG})
 
 
 @contextmanager
@@ -302,7 +302,7 @@ def test_no_sequence_loses_doubles_or_brings_back_anything(seed, tmp_path, monke
     # The modelled days take most of the time, so only every twentieth sequence keeps them.
     if not (with_days := seed % 20 == 0):
         monkeypatch.setattr(duck, "connect_in", cheap_connection)
-        monkeypatch.setattr(Store, "_events_changed", lambda store: None)
+        monkeypatch.setattr(Store, "_events_changed", lambda store, **how: None)
         monkeypatch.setattr(Store, "_before_expiry", lambda store, before: None)
     chance = random.Random(seed)
     world = World(tmp_path, chance, with_days)
