@@ -126,8 +126,9 @@ class Store:
         import_id, ledger = add_import(
             self.objects, self.warehouse, file_names, tables, {} if details is None else details, replaces
         )
-        self.removals.finish()
-        self._events_changed(only_added=True)
+        # An import can replace others, or link a stored first view to an erased reader.
+        removed_any = self.removals.finish()
+        self._events_changed(only_added=not removed_any)
         return import_id, ledger
 
     def undo_import(self, import_id: str, dry_run: bool = False) -> Removal:
