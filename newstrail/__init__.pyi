@@ -4,6 +4,7 @@ from newstrail.data import erase, export, export_reader, report, sql, status
 from newstrail.demo.demo_run import run_demo
 from newstrail.job import analyze
 from newstrail.job.segmenting.segment_names import rename_segment
+from newstrail.reader_lists import readers
 from newstrail.site_backtest import backtest
 from newstrail.site_stats import build_days, stats
 from newstrail.study import Design, run_study
@@ -11,6 +12,8 @@ from newstrail_analytics.content.entities import find_entities
 from newstrail_analytics.diversity.fragmentation import measure_fragmentation
 from newstrail_analytics.diversity.radio_profiles import measure_diversity
 from newstrail_analytics.diversity.scenarios import score_scenarios
+from newstrail_analytics.readers.audience_finding import find_audiences
+from newstrail_analytics.readers.audiences_estimator import Audiences
 from newstrail_analytics.recommenders.common_ground import CommonGround
 from newstrail_analytics.recommenders.recommender import Recommender
 from newstrail_analytics.segments.paper import PaperSegments
@@ -26,6 +29,7 @@ from newstrail_importers.events import import_events
 from newstrail_importers.tables import read_table, write_table
 
 __all__ = [
+    "Audiences",
     "CommonGround",
     "Design",
     "PaperSegments",
@@ -40,6 +44,7 @@ __all__ = [
     "erase",
     "export",
     "export_reader",
+    "find_audiences",
     "find_entities",
     "find_stories",
     "import_articles",
@@ -48,6 +53,7 @@ __all__ = [
     "measure_diversity",
     "measure_fragmentation",
     "read_table",
+    "readers",
     "rename_segment",
     "report",
     "run_demo",

@@ -15,7 +15,7 @@ from newstrail_storage.warehouse import Removal, Status
 if TYPE_CHECKING:
     import pandas as pd
 
-EXPORTED_TABLES = ("events", "visits", "articles", "visit_segments", "article_stories")
+EXPORTED_TABLES = ("events", "visits", "articles", "visit_segments", "article_stories", "reader_periods")
 READER_TABLES = {"events": '"time"', "rejects": '"time"', "visits": "started_at", "visit_segments": "period"}
 """What an access request gets, each with its order."""
 
@@ -63,7 +63,7 @@ def export(
 
 
 def export_reader(reader_id: str, data: str | Path = "newstrail-data") -> dict[str, list[dict[str, object]]]:
-    """Every stored row of the reader's visits, by table: the answer to an access request."""
+    """Every stored row of the reader and of their visits, by table: the answer to an access request."""
     store = open_store(data)
     own = store.removals.all_of(_checked(reader_id))
     sightings = [
@@ -78,6 +78,18 @@ def export_reader(reader_id: str, data: str | Path = "newstrail-data") -> dict[s
             rows[table] = [
                 row for row in found if own.covers(row.get("reader_id"), row["visit_id"], row.get("key"))
             ]
+    return rows | _results_about(store, reader_id)
+
+
+def _results_about(store: Store, reader_id: str) -> dict[str, list[dict[str, object]]]:
+    """From the results' own files, so that no warehouse's query history holds the id."""
+    rows: dict[str, list[dict[str, object]]] = {}
+    with store.objects.reading():
+        for results in store.results():
+            for name in results.table_names:
+                if (path := results.table_path(name)) and "reader_id" in pq.read_schema(path).names:
+                    own = pq.read_table(path, filters=[("reader_id", "=", reader_id)])
+                    rows.setdefault(name, []).extend(own.to_pylist())
     return rows
 
 

@@ -26,6 +26,9 @@ NAMES = {
     | {"ip-address.invalid": "A bare IP address"},
     "reader_status": {"subscriber": "Subscribers"},
     "device": {},
+    "loyalty": {},
+    "loyalty_before": {},
+    "audience": {"broad_interests": "Broad interests", "too_few_reads": "Too few reads to tell"},
     "measure": {
         "calibration_topic": "Calibration (topic)",
         "calibration_complexity": "Calibration (complexity)",

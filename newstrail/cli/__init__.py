@@ -24,6 +24,8 @@ COMMANDS = {
     "export": "data_commands:export",
     "segments": "segments_command:segments",
     "rename-segment": "segments_command:rename_segment",
+    "audiences": "readers_commands:audiences",
+    "readers": "readers_commands:readers",
     "study": "study_command:study",
     "stories": "stories_commands:stories",
     "evaluate-stories": "stories_commands:evaluate_stories",

@@ -8,6 +8,10 @@ from typing import Literal
 from msgspec import Struct
 
 Level = Literal["article", "story", "category", "author"]
+EVERGREEN_DAYS = 30
+"""An evergreen article was at least this old when the period began."""
+CREDIT_DAYS = 30
+"""How long before a conversion an article can earn it, as in Parse.ly."""
 
 
 class Onward(Struct):
@@ -60,6 +64,8 @@ class Credit(Struct):
     paywall_stops: int = 0
     stops_converted: int = 0
     """The conversions whose last article had stopped that reader."""
+    by_many: bool = False
+    """Whether those of `last_article` were evidently many people's, and not one client's."""
 
 
 class GoalCredit(Struct):
@@ -96,7 +102,7 @@ class NewReaders(Struct):
 
 
 class Scorecard(Struct):
-    """A category's, author's or story's articles that appeared in the period, and their reading in it."""
+    """A category's, author's or story's articles that appeared in the period, and all its reading in it."""
 
     level: Level
     title: str
@@ -105,7 +111,7 @@ class Scorecard(Struct):
     output_share: float
     reading_share: float
     demand: float | None
-    """Views an article against the site's, shrunk towards 1. None where there are too few to rank."""
+    """Views for each new article against the site's, shrunk towards 1. None where too few to rank."""
     supply: Literal["under", "over"] | None
     engaged_seconds: float | None
     """A view."""

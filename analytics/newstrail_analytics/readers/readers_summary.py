@@ -7,8 +7,10 @@ from msgspec import Raw, Struct
 
 Tier = Literal["new", "casual", "regular", "loyal", "lapsing"]
 TIERS: tuple[Tier, ...] = get_args(Tier)
-GENERAL, TOO_FEW_READS = "general", "too_few_reads"
+BROAD, TOO_FEW_READS = "broad_interests", "too_few_reads"
 """The audiences of readers who lean to no category, and of those who read too little to tell."""
+NAME_JOINER = " + "
+"""Between the categories that any other audience is named for."""
 
 
 class Reading(Struct):
@@ -110,7 +112,7 @@ class AudienceCount(Struct):
     """The readers who were in an audience at the period's end."""
 
     name: str
-    """As in `reader_periods`: its main categories, `GENERAL` or `TOO_FEW_READS`."""
+    """As in `reader_periods`: its main categories, `BROAD` or `TOO_FEW_READS`."""
     reading: Reading
     tiers: dict[Tier, int]
     leanings: list[Leaning]

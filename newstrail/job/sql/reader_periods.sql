@@ -1,8 +1,7 @@
 -- The period's readers, and those recent or lapsing ones who did not come in it.
 SELECT
-    reader_id, days, visits, page_views, conversions, loyalty, loyalty_score, {audience} AS audience,
+    reader_id, days, visits, page_views, conversions, loyalty, loyalty_score, audience,
     loyalty_before, first_day AS first_visit_day, last_visit_day,
     {period_start} AS period_start, {period_end} AS period_end
-FROM tiered_readers {audiences}
+FROM {readers}
 WHERE loyalty IS NOT NULL
-ORDER BY reader_id

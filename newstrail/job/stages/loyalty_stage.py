@@ -9,7 +9,7 @@ from newstrail.job.readers.reader_tiers import Tiering, find_newcomers, reading_
 from newstrail.job.stage import Stage
 from newstrail_analytics.readers.readers_summary import (
     TIERS,
-    TOO_FEW_READS,
+    AudiencesSummary,
     Cohort,
     FirstSource,
     LoyaltySummary,
@@ -18,7 +18,7 @@ from newstrail_analytics.readers.readers_summary import (
     TierCount,
 )
 from newstrail_core.disclosure import FEWEST_PEOPLE
-from newstrail_storage.duck import count, literal
+from newstrail_storage.duck import count
 
 TOP_READERS = 0.05
 COHORT_WEEKS = 12
@@ -31,7 +31,7 @@ def analyze(run: Run) -> LoyaltySummary:
     """Also saves `reader_periods`, with the audiences that the stage before found."""
     tiering = run.shared(tier_readers)
     run.shared(find_newcomers)
-    run.save_view("reader_periods", _reader_periods(run))
+    run.save("reader_periods", _reader_periods(run))
     by_visits = _readers_by(run, "visits")
     visits = sum(each * readers for each, readers in by_visits.items())
     by_days = _readers_by(run, "days")
@@ -52,13 +52,12 @@ def analyze(run: Run) -> LoyaltySummary:
 
 
 def _reader_periods(run: Run) -> str:
-    found = "audiences" in run.summaries
+    found = run.summary("audiences", AudiencesSummary)
     return stage_sql(
         "reader_periods",
         period_start=sql_day(run.period.first_day),
         period_end=sql_day(run.period.last_day),
-        audience=f"coalesce(audience, {literal(TOO_FEW_READS)})" if found else "NULL::VARCHAR",
-        audiences="LEFT JOIN reader_audiences USING (reader_id)" if found else "",
+        readers="audience_readers" if found else "(SELECT *, NULL::VARCHAR AS audience FROM tiered_readers)",
     )
 
 

@@ -17,6 +17,12 @@ from newstrail_analytics.diversity.diversity_summary import (
     Profile,
     Widget,
 )
+from newstrail_analytics.readers.content_summaries import (
+    AttributionSummary,
+    JourneysSummary,
+    ScorecardsSummary,
+)
+from newstrail_analytics.readers.readers_summary import AudiencesSummary, LoyaltySummary
 from newstrail_analytics.segments.history_summary import HistorySummary
 from newstrail_analytics.segments.segments_summary import Segment, SegmentsSummary
 from newstrail_analytics.stories.stories_summary import StoriesSummary
@@ -54,6 +60,11 @@ class Analysis:
     history: HistorySummary | None = None
     stories: StoriesSummary | None = None
     readership: Readership | None = None
+    loyalty: LoyaltySummary | None = None
+    audiences: AudiencesSummary | None = None
+    journeys: JourneysSummary | None = None
+    attribution: AttributionSummary | None = None
+    scorecards: ScorecardsSummary | None = None
     fragmentation: FragmentationSummary | None = None
     diversity: DiversitySummary | None = None
     stages: dict[str, msgspec.Raw] = field(default_factory=dict, repr=False)

@@ -7,12 +7,12 @@ from statistics import NormalDist, median
 from newstrail_analytics.diversity.diversity_summary import Widget
 from newstrail_analytics.traffic.coverage import days_of
 from newstrail_web import wording
-from newstrail_web.report import changes, shift_findings
+from newstrail_web.report import changes, reader_findings, shift_findings
 from newstrail_web.report.analysis import Analysis
 from newstrail_web.report.finding import NEWS, Finding
 from newstrail_web.report.report_sentences import say
 
-MOST_FINDINGS = 6
+MOST_FINDINGS, MOST_WITH_READERS = 6, 9
 SMALLEST_WEIGHT = 0.01
 """What concerns under 1% of visits says nothing about the audience."""
 FEWEST_CONVERSIONS = 10
@@ -30,7 +30,7 @@ STANDARD_ERRORS = 3
 
 
 def findings(now: Analysis) -> list[Finding]:
-    """The traffic, and then whatever matters most."""
+    """The traffic, the readers if they have ids, and then whatever matters most."""
     finders = (
         _peak,
         shift_findings.sources,
@@ -38,10 +38,14 @@ def findings(now: Analysis) -> list[Finding]:
         _segment,
         _top_read,
         _conversions,
+        reader_findings.winning_article,
+        reader_findings.supply,
         _recommendations,
     )
     found = [finding for find in finders for finding in find(now) if finding.weight >= SMALLEST_WEIGHT]
-    return [_traffic(now), *sorted(found, key=lambda finding: -finding.weight)][:MOST_FINDINGS]
+    readers = reader_findings.leading(now)
+    ranked = [_traffic(now), *readers, *sorted(found, key=lambda finding: -finding.weight)]
+    return ranked[: MOST_WITH_READERS if readers else MOST_FINDINGS]
 
 
 def _traffic(now: Analysis) -> Finding:

@@ -20,11 +20,15 @@ class Section:
 
 @pass_context
 def sections(context: Context) -> list[Section]:
-    """Draws them all, in order of place, with the variables of the calling template."""
+    """Draws those that have anything to show, in order of place, with the caller's variables."""
     names = context.environment.list_templates(filter_func=lambda name: name.startswith("sections/"))
     drawn = {
         PurePosixPath(name).stem: context.environment.get_template(name).make_module(context.get_all())
         for name in names
     }
     in_order = sorted(drawn.items(), key=lambda item: vars(item[1])["place"])
-    return [Section(name, vars(module)["label"], Markup(module)) for name, module in in_order]
+    return [
+        Section(name, vars(module)["label"], Markup(module))
+        for name, module in in_order
+        if str(module).strip()
+    ]

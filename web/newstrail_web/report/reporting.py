@@ -9,6 +9,12 @@ import msgspec
 
 from newstrail_analytics.content.entities_summary import EntitiesSummary
 from newstrail_analytics.diversity.diversity_summary import DiversitySummary, FragmentationSummary
+from newstrail_analytics.readers.content_summaries import (
+    AttributionSummary,
+    JourneysSummary,
+    ScorecardsSummary,
+)
+from newstrail_analytics.readers.readers_summary import AudiencesSummary, LoyaltySummary
 from newstrail_analytics.segments.history_summary import HistorySummary
 from newstrail_analytics.segments.segments_summary import SegmentsSummary
 from newstrail_analytics.stories.stories_summary import StoriesSummary
@@ -112,6 +118,11 @@ def _analysis(results: Results) -> Analysis:
         segments=summary("segments", SegmentsSummary),
         stories=summary("stories", StoriesSummary),
         readership=summary("readership", Readership),
+        loyalty=summary("loyalty", LoyaltySummary),
+        audiences=summary("audiences", AudiencesSummary),
+        journeys=summary("journeys", JourneysSummary),
+        attribution=summary("attribution", AttributionSummary),
+        scorecards=summary("scorecards", ScorecardsSummary),
         fragmentation=summary("fragmentation", FragmentationSummary),
         diversity=summary("diversity", DiversitySummary),
     )

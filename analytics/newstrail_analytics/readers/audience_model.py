@@ -1,0 +1,113 @@
+"""A lasting definition of audiences, and how one is found."""
+
+import msgspec
+import numpy as np
+from scipy.sparse import csr_array
+
+from newstrail_analytics.readers import interest_mixture
+from newstrail_analytics.readers.anchor_categories import choose_anchors
+from newstrail_analytics.readers.read_counts import ReadCounts
+from newstrail_analytics.readers.readers_summary import BROAD, NAME_JOINER, TOO_FEW_READS
+from newstrail_core.disclosure import FEWEST_PEOPLE
+
+FEWEST_READS = 3
+"""Two reads of one category are too often chance."""
+SAMPLE = 60_000
+"""Readers to fit on."""
+HEAVY_READER = 0.995
+"""In a fit, nobody weighs more than the reader at this quantile, so that no one client draws an audience."""
+NAMED_CATEGORIES = 3
+NAMED_EXCESS = 0.5
+"""A category joins a name if it sets the audience apart by at least this share of what its anchor does."""
+CLEARLY_BETTER = 1.5
+"""New audiences must tell this many times as much about reading to be worth losing the old ones' history."""
+_LEAST_BITS = 0.02
+"""And this much more, in bits a read, since a multiple of next to nothing is still nothing."""
+
+
+class AudienceModel(msgspec.Struct):
+    """`weights` are `interest_mixture`'s, with a row for each name. The last name is `BROAD`."""
+
+    names: list[str]
+    categories: list[str]
+    weights: list[list[float]]
+
+    @property
+    def labels(self) -> list[str]:
+        """What the numbers from `classify` stand for."""
+        return [*self.names, TOO_FEW_READS]
+
+    def classify(self, reads: ReadCounts) -> np.ndarray:
+        """Each reader's place in `labels`. A category that the fit never saw says nothing either way."""
+        found = interest_mixture.classify(reads.matrix, self._weights_for(reads))
+        return np.where(has_read_enough(reads.matrix), found, len(self.names))
+
+    def bits_gained(self, reads: ReadCounts) -> float:
+        """How much the audiences tell about each of these reads."""
+        return interest_mixture.bits_gained(reads.matrix, self._weights_for(reads))
+
+    def _weights_for(self, reads: ReadCounts) -> np.ndarray:
+        padded = np.pad(np.array(self.weights, np.float32), ((0, 0), (0, 1)))
+        places = {name.casefold(): place for place, name in enumerate(self.categories, 1)}
+        return padded[:, [0, *(places.get(name.casefold(), -1) for name in reads.categories)]]
+
+
+def has_read_enough(matrix: csr_array) -> np.ndarray:
+    """By reader. Half a read is spared, since reads in a surge count for a little less."""
+    return matrix.sum(1) > FEWEST_READS - 0.5
+
+
+def fit_audiences(reads: ReadCounts, seed: int = 0) -> AudienceModel:
+    """Where readers do not differ, or too few have read enough, the only audience is `BROAD`."""
+    sample = _sample(reads, seed)
+    matrix = sample.matrix
+    if not matrix.nnz or not len(anchors := choose_anchors(matrix)):
+        return AudienceModel([BROAD], [], [[0.0]])
+    weights = interest_mixture.grow(matrix, anchors)
+    sizes = np.bincount(interest_mixture.classify(matrix, weights), minlength=len(weights))[:-1]
+    if (sizes < FEWEST_PEOPLE).any():
+        anchors = anchors[sizes >= FEWEST_PEOPLE]
+        weights = interest_mixture.grow(matrix, anchors)
+    names = [_name(sample, row, anchor) for row, anchor in zip(weights, anchors, strict=False)]
+    return AudienceModel([*names, BROAD], sample.categories, weights.astype(float).round(5).tolist())
+
+
+def agreement_of_halves(reads: ReadCounts, seed: int = 0) -> float:
+    """The adjusted mutual information of two fits, each on half of the readers."""
+    from sklearn.metrics import adjusted_mutual_info_score
+
+    sample = _sample(reads, seed)
+    first, second = (fit_audiences(half, seed).classify(sample) for half in _halves(sample))
+    return max(float(adjusted_mutual_info_score(first, second)), 0.0)
+
+
+def is_outdated(model: AudienceModel, reads: ReadCounts, seed: int = 0) -> bool:
+    """Whether a fit on half of the readers describes the other half clearly better."""
+    fitted, held_out = _halves(_sample(reads, seed))
+    if not held_out.matrix.nnz:
+        return False
+    old = max(model.bits_gained(held_out), 0)
+    return fit_audiences(fitted, seed).bits_gained(held_out) > CLEARLY_BETTER * old + _LEAST_BITS
+
+
+def _sample(reads: ReadCounts, seed: int) -> ReadCounts:
+    readers = np.flatnonzero(has_read_enough(reads.matrix))
+    matrix = reads.matrix[np.random.default_rng(seed).permutation(readers)[:SAMPLE]]
+    if len(readers):
+        totals = matrix.sum(1)
+        scale = np.minimum(1, np.quantile(totals, HEAVY_READER, method="lower") / totals)
+        matrix = csr_array(matrix.multiply(scale[:, None]), dtype=np.float32)
+    return ReadCounts(matrix, reads.categories)
+
+
+def _halves(sample: ReadCounts) -> list[ReadCounts]:
+    return [ReadCounts(sample.matrix[start::2], sample.categories) for start in (0, 1)]
+
+
+def _name(sample: ReadCounts, weights: np.ndarray, anchor: int) -> str:
+    """The anchor comes first, which keeps names apart."""
+    excess = sample.matrix.sum(0) * np.expm1(weights[1:])
+    readers = np.bincount(sample.matrix.indices, minlength=len(excess))
+    telling = (excess > NAMED_EXCESS * max(excess[anchor], 0)) & (readers >= FEWEST_PEOPLE)
+    others = [place for place in np.argsort(-excess, kind="stable") if telling[place] and place != anchor]
+    return NAME_JOINER.join(sample.categories[place] for place in [anchor, *others][:NAMED_CATEGORIES])

@@ -1,0 +1,4 @@
+-- The period's goals other than paywall stops. A visit has each goal once.
+SELECT row_number() OVER () AS conversion, coalesce(name, 'UNK') AS goal, time, visit_number, {evidence}
+FROM actions
+WHERE type = 'goal' AND NOT starts_with(lower(coalesce(name, '')), 'paywall')
