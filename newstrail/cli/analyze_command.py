@@ -19,7 +19,7 @@ from newstrail.cli.options import data_option, say, seed_option, site_option
     default="default",
     help="How segments are found: the stable default, or the paper's UMAP ensemble.",
 )
-@click.option("--refit", is_flag=True, help="Draw new segments, and keep those from now on.")
+@click.option("--refit", is_flag=True, help="Draw new segments and audiences, and keep those from now on.")
 @seed_option
 @click.option("--remote", is_flag=True, help="Run on AWS Batch, and print a link to the report.")
 def analyze(

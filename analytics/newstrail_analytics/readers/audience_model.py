@@ -77,7 +77,10 @@ def agreement_of_halves(reads: ReadCounts, seed: int = 0) -> float:
     from sklearn.metrics import adjusted_mutual_info_score
 
     sample = _sample(reads, seed)
-    first, second = (fit_audiences(half, seed).classify(sample) for half in _halves(sample))
+    fits = [fit_audiences(half, seed) for half in _halves(sample)]
+    if any(len(fit.names) == 1 for fit in fits):
+        return 0.0
+    first, second = (fit.classify(sample) for fit in fits)
     return max(float(adjusted_mutual_info_score(first, second)), 0.0)
 
 

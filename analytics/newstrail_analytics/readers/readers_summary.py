@@ -9,6 +9,8 @@ Tier = Literal["new", "casual", "regular", "loyal", "lapsing"]
 TIERS: tuple[Tier, ...] = get_args(Tier)
 BROAD, TOO_FEW_READS = "broad_interests", "too_few_reads"
 """The audiences of readers who lean to no category, and of those who read too little to tell."""
+FIRM_AGREEMENT = 0.6
+"""Below this, another sample of readers would have given other audiences."""
 NAME_JOINER = " + "
 """Between the categories that any other audience is named for."""
 
@@ -129,3 +131,13 @@ class AudiencesSummary(Struct):
     agreement: float
     """How alike two fits on different readers grouped readers, from 0 to 1."""
     model: Raw
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether other readers of the site would have given much the same audiences."""
+        return self.agreement >= FIRM_AGREEMENT
+
+    @property
+    def placed(self) -> list[AudienceCount]:
+        """The audiences of those who have read enough to tell."""
+        return [each for each in self.audiences if each.name != TOO_FEW_READS]

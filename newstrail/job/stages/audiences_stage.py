@@ -18,7 +18,13 @@ from newstrail_analytics.readers.audience_model import (
 )
 from newstrail_analytics.readers.audience_profiles import leanings
 from newstrail_analytics.readers.read_counts import ReadCounts
-from newstrail_analytics.readers.readers_summary import TOO_FEW_READS, AudienceCount, AudiencesSummary, Tier
+from newstrail_analytics.readers.readers_summary import (
+    FIRM_AGREEMENT,
+    TOO_FEW_READS,
+    AudienceCount,
+    AudiencesSummary,
+    Tier,
+)
 from newstrail_storage.duck import literal
 
 
@@ -47,11 +53,12 @@ def analyze(run: Run) -> AudiencesSummary:
 
 
 def _definition(run: Run, reads: ReadCounts) -> AudiencesSummary:
-    """Keeps the last one, unless the user or a far better one forbids."""
+    """Keeps the last one, unless the user asks or a new one would be far better or at last firm."""
     last = _last_definition(run)
     if last and not run.refit:
         kept = msgspec.json.decode(last.model, type=AudienceModel)
-        if not is_outdated(kept, reads, run.seed):
+        can_firm_up = not last.is_firm and agreement_of_halves(reads, run.seed) >= FIRM_AGREEMENT
+        if not can_firm_up and not is_outdated(kept, reads, run.seed):
             return msgspec.structs.replace(last, redrawn=last.redrawn and last.fitted_on == run.period.name)
     model = fit_audiences(reads, run.seed)
     if len(model.names) == 1:

@@ -1,7 +1,7 @@
 """The report's tables of journeys, credit and scorecards."""
 
 from newstrail_analytics.readers.content_summaries import CategoryPath, GoalCredit, Level, Scorecard
-from newstrail_analytics.readers.readers_summary import TIERS, TOO_FEW_READS
+from newstrail_analytics.readers.readers_summary import TIERS
 from newstrail_web import wording
 from newstrail_web.report.analysis import Analysis
 from newstrail_web.report.reader_tables import audience_name, shown_audiences
@@ -17,18 +17,16 @@ _RETURN = {"more": "More often", "less": "Less often", None: "No clear differenc
 def journeys(now: Analysis, level: Level) -> Table:
     """What followed the most read articles, stories or categories."""
     rows = [row for row in now.journeys.journeys if row.level == level] if now.journeys else []
-    tops = [row.onward[0] if row.onward else None for row in rows]
-    names = [
-        top and (f"The same {level}" if top.title == row.title else now.headline(top.title))
-        for row, top in zip(rows, tops, strict=True)
-    ]
+    stayed = [next((step.views / r.views for step in r.onward if step.title == r.title), None) for r in rows]
+    tops = [next((step for step in row.onward if step.title != row.title), None) for row in rows]
     shares = [top.views / row.views if top else None for row, top in zip(rows, tops, strict=True)]
     columns = [
         Column(level.capitalize(), [now.headline(row.title) for row in rows]),
         Column("Page views", [row.views for row in rows], wording.count),
         Column("Read on", [row.read_on / row.views for row in rows], wording.percent),
         Column("To an article", [row.to_articles / row.views for row in rows], wording.percent),
-        Column("Most often to", names),
+        Column(f"Stayed in the {level}", stayed, wording.percent),
+        Column("Most often left for", [now.headline(top.title) if top else None for top in tops]),
         Column("Went there", shares, wording.percent),
     ]
     return table(f"After the most read {PLURALS[level]}", columns, [row.views for row in rows])
@@ -68,8 +66,9 @@ def credit(now: Analysis, goal: GoalCredit, level: Level) -> Table:
             Column("Paywall stops", [*(row.paywall_stops for row in rows), *blank], wording.count),
             Column("Conversions per stop", [*rates, *blank], wording.percent),
         ]
+    bars = [row.last_article if row.title else 0 for row in rows]
     what = f"“{goal_name(goal.goal)}”" if goal.goal else "Conversions"
-    return table(f"{what} by {level}", columns, [row.last_article for row in rows] + rest)
+    return table(f"{what} by {level}", columns, bars + [0] * len(rest))
 
 
 def cards_of(now: Analysis, level: Level) -> list[Scorecard]:
@@ -106,9 +105,8 @@ def reading_shares(now: Analysis, level: Level) -> Table:
         shares = [card.by_tier.get(tier) for card in cards]
         columns.append(Column(wording.name("loyalty", tier), shares, wording.percent))
     for audience in shown_audiences(now.audiences) if now.audiences else []:
-        if audience.name != TOO_FEW_READS:
-            shares = [card.by_audience.get(audience.name) for card in cards]
-            columns.append(Column(f"Audience: {audience_name(audience.name)}", shares, wording.percent))
+        shares = [card.by_audience.get(audience.name) for card in cards]
+        columns.append(Column(f"Audience: {audience_name(audience.name)}", shares, wording.percent))
     return table(f"Share of each group’s reading, by {level}", columns)
 
 

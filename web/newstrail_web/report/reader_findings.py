@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from newstrail_analytics.readers.loyalty_rules import QUIET_DAYS, RETURN_DAYS
-from newstrail_analytics.readers.readers_summary import BROAD, TOO_FEW_READS, LoyaltySummary
+from newstrail_analytics.readers.readers_summary import BROAD, LoyaltySummary
 from newstrail_core.disclosure import FEWEST_PEOPLE
 from newstrail_web import wording
 from newstrail_web.report.analysis import Analysis
@@ -13,8 +13,6 @@ from newstrail_web.report.report_sentences import say
 
 FEWEST_READERS = 100
 """Below this, the busiest 5% are a handful, and no share of readers is a headline."""
-FIRM_AGREEMENT = 0.6
-"""Below this, another sample of readers would have given other audiences."""
 
 
 def leading(now: Analysis) -> list[Finding]:
@@ -55,11 +53,11 @@ def _newcomers(loyalty: LoyaltySummary) -> Iterator[Finding]:
 
 
 def _audience(now: Analysis) -> Iterator[Finding]:
-    if not now.audiences or now.audiences.agreement < FIRM_AGREEMENT:
+    if not now.audiences or not now.audiences.is_firm:
         return
-    placed = sum(each.reading.readers for each in now.audiences.audiences if each.name != TOO_FEW_READS)
+    placed = sum(each.reading.readers for each in now.audiences.placed)
     for top in shown_audiences(now.audiences)[:1]:
-        if top.name not in (BROAD, TOO_FEW_READS):
+        if top.name != BROAD:
             share = top.reading.readers / placed
             sentence = say("largest_audience", name=audience_name(top.name), share=wording.percent(share))
             yield Finding("audience", "audiences", sentence, share)

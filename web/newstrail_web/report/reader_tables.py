@@ -34,9 +34,9 @@ def audience_name(name: str) -> str:
 
 
 def shown_audiences(summary: AudiencesSummary) -> list[AudienceCount]:
-    """Those with enough readers, the largest first, and those without an interest last."""
-    enough = [each for each in summary.audiences if each.reading.readers >= FEWEST_PEOPLE]
-    return sorted(enough, key=lambda a: (a.name == TOO_FEW_READS, a.name == BROAD, -a.reading.readers))
+    """Those with enough readers, the largest first, and the broad one last."""
+    enough = [each for each in summary.placed if each.reading.readers >= FEWEST_PEOPLE]
+    return sorted(enough, key=lambda each: (each.name == BROAD, -each.reading.readers))
 
 
 def tiers(loyalty: LoyaltySummary, period: str) -> Table:
@@ -98,7 +98,7 @@ def audiences(summary: AudiencesSummary) -> Table:
     rows = shown_audiences(summary)
     columns = [
         Column("Audience", [audience_name(row.name) for row in rows]),
-        *_reading_columns([row.reading for row in rows], [each.reading for each in summary.audiences]),
+        *_reading_columns([row.reading for row in rows], [each.reading for each in summary.placed]),
     ]
     for tier in TIERS:
         shares = [share(shown(row.tiers.get(tier)), row.reading.readers) for row in rows]

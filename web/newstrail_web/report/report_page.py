@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from newstrail_core.disclosure import FEWEST_PEOPLE
 from newstrail_web import wording
 from newstrail_web.charts import chart, reader_charts, recommendation_charts, segment_charts, traffic_charts
-from newstrail_web.report import changes, content_tables, reader_findings, reader_tables, report_tables
+from newstrail_web.report import changes, content_tables, reader_tables, report_tables
 from newstrail_web.report.analysis import Analysis
 from newstrail_web.report.caveats import caveats
 from newstrail_web.report.findings import findings
@@ -38,7 +38,6 @@ templates.globals.update(
     content_tables=content_tables,
     findings=findings,
     reader_charts=reader_charts,
-    reader_findings=reader_findings,
     reader_tables=reader_tables,
     recommendation_charts=recommendation_charts,
     say=say,

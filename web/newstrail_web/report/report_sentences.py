@@ -45,7 +45,7 @@ FINDINGS = {
     "fragmentation_fell": "Readers’ lists had <b>more in common</b>: Fragmentation fell to {score}.",
     "busiest_readers": "The busiest 5% of readers made <b>{share} of visits</b>.",
     "busiest_identified": "Among readers with an id, the busiest 5% made <b>{share} of visits</b>.",
-    "habitual_readers": "The {readers} who are regular or loyal made {share}.",
+    "habitual_readers": "Regular and loyal readers, {readers} in all, made {share}.",
     "lapsing": "<b>{readers} readers are lapsing</b>: they had a habit, and have not come for {days} days.",
     "lapsing_came_back_month": "Of those who were lapsing a month before, {share} came back.",
     "lapsing_came_back_week": "Of those who were lapsing a week before, {share} came back.",
