@@ -25,7 +25,11 @@ EARLIER_READS = 4
 """Where others went from this many of the reader's earlier articles is a sign of the reader's taste."""
 VISIT_GAP = 30 * MINUTE
 _LATEST_MOVES = 0.5 ** (np.arange(TRAIL) / 16)
-_SHARE_HALF_LIFE = 3
+"""Weights that halve with every 16 moves, to catch a link that was just added."""
+_NOW, _USUAL = 2, 3
+"""Of the half-lives, those for an article's share of views right now and over the span of a trail."""
+_CLOCK_HALF_LIFE = 20 * MINUTE
+"""One count goes by the clock, since a front page changes whether or not anybody comes."""
 
 Signal = tuple[float, Floats | Mask]
 """The weight that it starts with, and its value for each candidate."""
@@ -72,11 +76,19 @@ class Transitions(Recommender):
         views, onward = (counts.of(candidates).T + UNSEEN for counts in (trails.views, trails.onward_views))
         after = trails.after(moment.article)
         moves = _times_in(after, candidates)
-        usual_share = onward[_SHARE_HALF_LIFE] / onward[_SHARE_HALF_LIFE].sum()
+        usual_share = onward[_USUAL] / onward[_USUAL].sum()
+        # A link in the text keeps its share of the moves however few read its target. One move is luck.
+        link_share = np.maximum(moves - 1, 0) / (len(after) + 5)
+        by_clock = np.exp2(np.maximum((trails.latest_at - moment.time) / _CLOCK_HALF_LIFE, -60))
         age = moment.time - moment.articles.published[candidates]
         return [
             *((0.5 / len(HALF_LIVES), row) for row in np.log(np.concatenate([views, onward]))),
+            (0.2, np.log(_times_in(trails.latest, candidates, by_clock) + UNSEEN)),
+            # The same counts again with more credited to all, so that a handful of views can mean little.
+            (0.0, np.log(views[_NOW - 1] + 2)),
+            (0.0, np.log(views[_NOW] + 5)),
             (0.3, np.log1p(moves)),
+            (0.5, np.log1p(link_share / (5 * views[_NOW] / views[_NOW].sum()))),
             (0.3, np.log1p(_times_in(after, candidates, _LATEST_MOVES[: len(after)]))),
             (0.1, np.log1p(moves / (usual_share * (len(after) + 1)))),
             (0.1, np.log1p(_times_in(trails.before(moment.article), candidates))),

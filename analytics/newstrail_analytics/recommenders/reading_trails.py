@@ -1,7 +1,7 @@
 """What is being read, and which article leads to which.
 
-Age is counted in views, not in hours. A busy site, whose articles live for hours, then forgets quickly and
-a quiet one slowly, and a night or a gap in collection wipes nothing out.
+Age is mostly counted in views, not in hours. A busy site, whose articles live for hours, then forgets
+quickly and a quiet one slowly, and a night or a gap in collection wipes nothing out.
 """
 
 from collections import defaultdict, deque
@@ -47,6 +47,7 @@ class Trails:
         self.onward_views = FadingCounts()
         """Those that came from another article. A hit on a social network may have none."""
         self.latest: Ints = np.zeros(0, dtype=np.int32)
+        self.latest_at: Ints = np.zeros(0, dtype=np.int64)
         self._after: defaultdict[int, deque[int]] = defaultdict(lambda: deque(maxlen=TRAIL))
         self._before: defaultdict[int, deque[int]] = defaultdict(lambda: deque(maxlen=TRAIL))
 
@@ -56,6 +57,7 @@ class Trails:
         self.views.add(views.article, len(articles))
         self.onward_views.add(views.article[moved], len(articles))
         self.latest = np.concatenate([self.latest, views.article])[-LATEST_VIEWS:]
+        self.latest_at = np.concatenate([self.latest_at, views.time])[-LATEST_VIEWS:]
         for source, target in zip(views.previous[moved].tolist(), views.article[moved].tolist(), strict=True):
             self._after[source].appendleft(target)
             self._before[target].appendleft(source)
