@@ -75,7 +75,13 @@ SENTENCES = {
     "lists_cut": "The variants' lists differ in length, so all are cut to the top {depth}.",
     "variant_unpaired": "Variant “{variant}” has no two readers to compare.",
     "variants_untested": "There are too few readers to tell “{second}” from “{first}”.",
-    "variants_alike": "There is no clear difference between “{second}” and “{first}”.",
+    "variants_alike": "There is no clear difference in Fragmentation between “{second}” and “{first}”.",
+    "variants_ran_apart": (
+        "“{first}” and “{second}” were mostly shown on different days, so the news of those days may "
+        "explain any difference: show both at once, to readers chosen at random."
+    ),
+    "order_ignored": "The order of this widget’s lists is ignored, as the settings ask.",
+    "no_widget_scored": "No widget was shown to enough readers to be scored.",
     "variant_splits_more": "“{second}” splits the audience more than “{first}”.",
     "variant_splits_less": "“{second}” splits the audience less than “{first}”.",
     "uneven_split": (

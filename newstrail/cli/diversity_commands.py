@@ -22,9 +22,10 @@ stories_option = click.option(
 @click.command()
 @click.argument("lists", type=InputFile)
 @stories_option
+@click.option("--ignore-order", is_flag=True, help="For a grid or a shuffled list, where rank means nothing.")
 @json_option
 @seed_option
-def fragmentation(lists: Path, stories: Path | None, as_json: bool, seed: int) -> None:
+def fragmentation(lists: Path, stories: Path | None, ignore_order: bool, as_json: bool, seed: int) -> None:
     """Measure how far recommendations split readers apart.
 
     LISTS has reader_id, article_id and rank, and perhaps variant, segment and channel.
@@ -33,7 +34,9 @@ def fragmentation(lists: Path, stories: Path | None, as_json: bool, seed: int) -
     from newstrail_analytics.diversity.fragmentation import measure_fragmentation
     from newstrail_analytics.diversity.terminal_text import describe_fragmentation
 
-    result = measure_fragmentation(_read_lists(lists), _read_stories(stories), seed=seed)
+    result = measure_fragmentation(
+        _read_lists(lists), _read_stories(stories), ordered=not ignore_order, seed=seed
+    )
     _print(result if as_json else describe_fragmentation(result), result.notes)
 
 

@@ -119,7 +119,8 @@ class Listings:
         about["reader"] = self._reader_numbers(rows["reader"])
         about["variant"] = self._pooled(widget, about["variant"])
         lengths = pc.list_value_length(rows["articles"]).to_numpy()
-        drawn = Lists(self._article_numbers(pc.list_flatten(rows["articles"])), lengths, about)
+        ordered = widget not in self._run.settings.diversity.unordered_widgets
+        drawn = Lists(self._article_numbers(pc.list_flatten(rows["articles"])), lengths, about, ordered)
         lists, minutes = first_in_windows(drawn)
         lists = replace(lists, about=lists.about.assign(day=self._days(lists.about["slot"], minutes)))
         return Source(

@@ -46,6 +46,8 @@ class Exposure(Struct, kw_only=True):
     """The score if articles, stories or storylines count as the same; only levels that are known."""
     unknown_story_share: float
     """Of the distinct articles in the lists. Each counts as a story of its own."""
+    shared_of_ten: float | None = None
+    """How many of ten stories two readers share, in whatever order; None in results of format 1."""
     within_segments: Estimate | None = None
     """Over pairs of readers in the same segment."""
     between_segments: Estimate | None = None
@@ -92,6 +94,8 @@ class Widget(Struct, kw_only=True):
     """The first variant against each of the others."""
     depth: int
     """The usual length of the lists. Two or more variants are scored with their lists cut to it."""
+    ordered: bool = True
+    """False where the settings say that the order of its lists means nothing."""
     window_minutes: int | None = None
     """Only lists shown within one such window are compared; None where lists have no time."""
     notes: list[StoredNote] = []

@@ -40,6 +40,7 @@ class ExposureTally:
             level: self.overall if level == chains.level else Tally() for level in chains.by_level
         }
         self._random, self._within, self._between = Tally(), Tally(), Tally()
+        self._unordered = Tally()
         self._slices: dict[str, dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
         self._shown = np.zeros(len(chains.known), dtype=bool)
         if len(lists):
@@ -55,6 +56,7 @@ class ExposureTally:
             random_lists=self._random.value,
             by_level=by_level,
             unknown_story_share=float(np.mean(~self._chains.known[self._shown])),
+            shared_of_ten=round(10 * (1 - self._unordered.value), 9),
             within_segments=self._within.estimate(),
             between_segments=self._between.estimate(),
             by_segment=self._estimates("segment"),
@@ -67,6 +69,7 @@ class ExposureTally:
         summed, partners = distances(lists, stories, windows)
         terms = Terms.of_pairs(readers, windows, summed, partners)
         self.overall.add(terms)
+        self._unordered.add(pair_terms(replace(lists, ordered=False), stories, windows))
         self._add_other_levels(lists)
         if "day" in lists.about:
             self._add_slices(lists.about["day"], terms)

@@ -1,5 +1,7 @@
 """Fragmentation of the lists in a data frame."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -15,15 +17,17 @@ from newstrail_core.notes import Note
 
 
 def measure_fragmentation(
-    lists: pd.DataFrame, stories: pd.DataFrame | None = None, *, seed: int = 0
+    lists: pd.DataFrame, stories: pd.DataFrame | None = None, *, ordered: bool = True, seed: int = 0
 ) -> Fragmentation:
     """The exact mean of 1 - RBO over all pairs of different readers.
 
     `lists` has `reader_id`, `article_id` and `rank`, and perhaps `variant`, `segment` and `channel`.
     `stories` has `article_id` and `story_id`, and perhaps `storyline_id`. An article that is not in it
     is a story of its own. The seed only affects the random lists that serve as a reference.
+    Unless the lists are `ordered`, only which stories they hold counts.
     """
     ranked, reader_ids, article_ids = to_lists(lists)
+    ranked = replace(ranked, ordered=ordered)
     chains = Chains.of(article_ids, stories)
     first_lists = one_for_each_reader(ranked)
     overall = ExposureTally(first_lists, chains, seed).exposure()

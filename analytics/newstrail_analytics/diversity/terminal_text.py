@@ -49,6 +49,7 @@ def describe_diversity(summary: DiversitySummary) -> str:
 def _exposure(title: str, exposure: Exposure) -> Iterator[str]:
     yield f"{title}: {_estimate(exposure.fragmentation)}, {exposure.fragmentation.readers:,} readers"
     rows = {
+        "two readers share": f"{exposure.shared_of_ten:.1f} of ten stories",
         "one list for everybody": "0.000",
         "random lists": f"{exposure.random_lists:.3f}",
         **{f"by {level}": f"{score:.3f}" for level, score in exposure.by_level.items()},

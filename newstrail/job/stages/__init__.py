@@ -5,6 +5,7 @@ from newstrail.job.stages import (
     audiences_stage,
     diversity_stage,
     entities_stage,
+    experiments_stage,
     fragmentation_stage,
     history_stage,
     journeys_stage,
@@ -31,5 +32,6 @@ STAGES = (
     scorecards_stage.STAGE,
     fragmentation_stage.STAGE,
     diversity_stage.STAGE,
+    experiments_stage.STAGE,
     quality_stage.STAGE,
 )

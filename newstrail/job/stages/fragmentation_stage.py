@@ -62,6 +62,8 @@ def _widget(source: Source, chains: Chains, seed: int) -> Widget | None:
     overall, notes = _overall(source, "widget", chains, seed)
     if overall is None:
         return None
+    if not source.lists.ordered:
+        notes.append(Note("order_ignored"))
     trial = compare_variants(overall, source.showings, source.lists, chains, seed)
     return Widget(
         name=source.name,
@@ -69,6 +71,7 @@ def _widget(source: Source, chains: Chains, seed: int) -> Widget | None:
         variants=trial.variants,
         comparisons=trial.comparisons,
         depth=trial.depth,
+        ordered=source.lists.ordered,
         window_minutes=source.minutes,
         notes=notes + trial.notes,
     )

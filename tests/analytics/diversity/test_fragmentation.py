@@ -143,3 +143,18 @@ def test_a_repeated_row_counts_once():
 def test_unclear_input_is_refused(lists, stories, message):
     with pytest.raises(UserError, match=message):
         measure_fragmentation(lists, stories)
+
+
+def test_without_order_only_the_stories_count():
+    rng = np.random.default_rng(0)
+    shuffled = frame_of([rng.permutation(9) for _ in range(50)])
+    assert measure_fragmentation(shuffled).fragmentation > 0.25
+    assert measure_fragmentation(shuffled).overall.shared_of_ten == 10
+    assert measure_fragmentation(shuffled, ordered=False).fragmentation == 0
+
+    lists = [rng.choice(20, rng.integers(1, 9), replace=False) for _ in range(40)]
+    stories = pd.DataFrame({"article_id": range(20), "story_id": np.arange(20) // 2})
+    sets = [set(each // 2) for each in lists]
+    shared = fmean(2 * len(one & other) / (len(one) + len(other)) for one, other in combinations(sets, 2))
+    result = measure_fragmentation(frame_of(lists), stories, ordered=False)
+    assert (result.fragmentation, result.overall.shared_of_ten) == pytest.approx((1 - shared, 10 * shared))

@@ -148,6 +148,19 @@ def variants(truth, topic, most, least, high, low):
     assert_rounds(low, truth.scores[least], slack=0.01)
 
 
+@check(
+    r"“(.+)” gets more clicks than “(.+)”: (\S+) of lists against (\S+)\."
+    r"(?: .* splits the audience (more|less): Fragmentation is (\S+) against (\S+), .*)?"
+)
+def winner(truth, topic, leader, rival, ours, theirs, direction, *scores):
+    assert_rounds(ours, truth.click_rates[leader])
+    assert_rounds(theirs, truth.click_rates[rival])
+    if direction:
+        assert (direction == "more") == (truth.scores[leader] > truth.scores[rival])
+        for name, score in zip((leader, rival), scores, strict=True):
+            assert_rounds(score, truth.scores[name], slack=0.01)
+
+
 def pages(store):
     report = html.fromstring(report_html(store))
     contents = json.loads(report.get_element_by_id("contents").text)
@@ -169,7 +182,12 @@ def truth_of(folder, results, days, before):
     if (chains := results.table("chains")) is not None:
         titles = chains[["id", "title"]].set_axis(["story_id", "story"], axis=1)
         frames[1] = frames[1].merge(results.table("article_stories").merge(titles), how="left")
-    return Truth(*frames, days or span.last_day.toordinal() - span.first_day.toordinal() + 1, before)
+    truth = Truth(*frames, days or span.last_day.toordinal() - span.first_day.toordinal() + 1, before)
+    rates = f"""
+        SELECT variant, count(*) FILTER (type = 'click') / count(*) FILTER (type = 'impression')
+        FROM actions WHERE {within} GROUP BY 1"""
+    truth.click_rates = dict(newstrail.sql(rates, data=folder).to_numpy())
+    return truth
 
 
 def checked_headlines(folder, days_by_period):
@@ -209,7 +227,7 @@ def test_the_headlines_of_a_simulated_site(tmp_path):
     store.add_import(["simulated"], [events.append_column("origin", pa.repeat("tracker", len(events)))])
     newstrail.import_articles(site.articles.to_pandas(), data=tmp_path, site=SITE)
     ran = checked_headlines(tmp_path, {"2026-02": None, "2026-03": None})
-    assert ran >= {"visits", "shift", "largest_source", "top_read", "conversions", "variants"}
+    assert ran >= {"visits", "shift", "largest_source", "top_read", "conversions", "winner"}
 
 
 def test_the_headlines_of_a_real_log(public_data, tmp_path):

@@ -55,6 +55,7 @@ def fragmentation(widget: Widget | None, reading: Exposure | None) -> Chart:
         Column("Lists", [name for name, _ in named]),
         *_estimates("Fragmentation", [exposure.fragmentation for _, exposure in named]),
         Column("Random lists", [exposure.random_lists for _, exposure in named], wording.score),
+        Column("Stories shared, of ten", [exposure.shared_of_ten for _, exposure in named], wording.decimal),
         Column(
             "Clicks per list", [*(variant.click_through for variant in variants), *padding], wording.percent
         ),

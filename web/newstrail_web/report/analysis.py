@@ -23,6 +23,7 @@ from newstrail_analytics.readers.content_summaries import (
     ScorecardsSummary,
 )
 from newstrail_analytics.readers.readers_summary import AudiencesSummary, LoyaltySummary
+from newstrail_analytics.recommenders.experiment_summary import Experiment, ExperimentsSummary
 from newstrail_analytics.segments.history_summary import HistorySummary
 from newstrail_analytics.segments.segments_summary import Segment, SegmentsSummary
 from newstrail_analytics.stories.stories_summary import StoriesSummary
@@ -67,6 +68,7 @@ class Analysis:
     scorecards: ScorecardsSummary | None = None
     fragmentation: FragmentationSummary | None = None
     diversity: DiversitySummary | None = None
+    experiments: ExperimentsSummary | None = None
     stages: dict[str, msgspec.Raw] = field(default_factory=dict, repr=False)
     """Every summary as it is stored."""
     previous: "Analysis | None" = field(default=None, repr=False)
@@ -176,6 +178,11 @@ class Analysis:
         """The Fragmentation of what readers opened."""
         reading = self.fragmentation.reading if self.fragmentation else None
         return reading if reading and rests_on_enough(reading.fragmentation) else None
+
+    def experiment(self, widget: Widget) -> Experiment | None:
+        """What the widget's variants gained. Results of format 1 do not say."""
+        tried = self.experiments.experiments if self.experiments else []
+        return next((each for each in tried if each.widget == widget.name), None)
 
     def profiles(self, widget: Widget) -> list[Profile]:
         """The diversity measures of the widget's variants."""

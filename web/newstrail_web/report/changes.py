@@ -121,11 +121,13 @@ def in_segment(now: Analysis, segment: Segment) -> Change | None:
 
 
 def in_widget(now: Analysis, widget: Widget) -> Change | None:
-    """In its Fragmentation, if that was measured at the same level both times."""
+    """In its Fragmentation, if that was measured the same way both times."""
 
     def same(analysis: Analysis) -> Widget | None:
         found, level = analysis.fragmentation, now.fragmentation and now.fragmentation.level
-        alike = (each for each in analysis.widgets if each.name == widget.name)
+        alike = (
+            each for each in analysis.widgets if (each.name, each.ordered) == (widget.name, widget.ordered)
+        )
         return next(alike, None) if found and found.level == level else None
 
     def by_day(analysis: Analysis) -> Ratio | None:

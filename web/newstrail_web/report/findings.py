@@ -7,7 +7,7 @@ from statistics import NormalDist, median
 from newstrail_analytics.diversity.diversity_summary import Widget
 from newstrail_analytics.traffic.coverage import days_of
 from newstrail_web import wording
-from newstrail_web.report import changes, reader_findings, shift_findings
+from newstrail_web.report import changes, experiment_verdicts, reader_findings, shift_findings
 from newstrail_web.report.analysis import Analysis
 from newstrail_web.report.finding import NEWS, Finding
 from newstrail_web.report.report_sentences import say
@@ -138,9 +138,19 @@ def _converts_better(now: Analysis, converting: int, visits: int) -> bool:
 
 
 def _recommendations(now: Analysis) -> Iterator[Finding]:
-    """The most shown widget whose variants differ, or else whose score moved."""
-    news = [*map(_variants, now.widgets), *(_moved_score(now, widget) for widget in now.widgets)]
+    """The most shown widget with a winner, or else whose variants split differently, or whose score moved."""
+    news = [
+        *(_winner(now, widget) for widget in now.widgets),
+        *map(_variants, now.widgets),
+        *(_moved_score(now, widget) for widget in now.widgets),
+    ]
     yield from [finding for finding in news if finding][:1]
+
+
+def _winner(now: Analysis, widget: Widget) -> Finding | None:
+    if (tried := now.experiment(widget)) and (sentence := experiment_verdicts.headline(tried)):
+        return Finding("recommendations", "recommendations", sentence, BUSINESS_WEIGHT)
+    return None
 
 
 def _variants(widget: Widget) -> Finding | None:

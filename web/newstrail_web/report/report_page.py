@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from newstrail_core.disclosure import FEWEST_PEOPLE
 from newstrail_web import wording
 from newstrail_web.charts import chart, reader_charts, recommendation_charts, segment_charts, traffic_charts
-from newstrail_web.report import changes, content_tables, reader_tables, report_tables
+from newstrail_web.report import changes, content_tables, experiment_verdicts, reader_tables, report_tables
 from newstrail_web.report.analysis import Analysis
 from newstrail_web.report.caveats import caveats
 from newstrail_web.report.findings import findings
@@ -36,6 +36,7 @@ templates.globals.update(
     changes=changes,
     colour=chart.colour,
     content_tables=content_tables,
+    experiment_verdicts=experiment_verdicts,
     findings=findings,
     reader_charts=reader_charts,
     reader_tables=reader_tables,

@@ -41,6 +41,39 @@ FINDINGS = {
         "Of {count} variants, “<b>{most}</b>” split readers most and “<b>{least}</b>” least: {high} against "
         "{low}, where 1 means nothing in common."
     ),
+    "clicks_more": (
+        "“<b>{leader}</b>” gets more clicks than “<b>{rival}</b>”: {ours} of lists against {theirs}."
+    ),
+    "clicks_alike": (
+        "“<b>{leader}</b>” and “<b>{rival}</b>” get about as many clicks, {ours} of lists and {theirs}: "
+        "any gap is under a tenth."
+    ),
+    "clicks_open": (
+        "It is too early to say whether “<b>{leader}</b>” gets more clicks than “<b>{rival}</b>”: "
+        "so far {ours} of lists against {theirs}."
+    ),
+    "clicks_too_few": (
+        "There are too few readers or clicks to compare “<b>{leader}</b>” with “<b>{rival}</b>”."
+    ),
+    "needs_traffic": "Settling it takes about {lists} more lists, or {days} at this rate.",
+    "needs_too_much_traffic": (
+        "Settling it takes about {lists} more lists, which is over a year at this rate."
+    ),
+    "splits_more": (
+        "“{leader}” splits the audience more: Fragmentation is {ours} against {theirs}, and two readers "
+        "share {shared} of ten stories against {against}."
+    ),
+    "splits_less": (
+        "“{leader}” splits the audience less: Fragmentation is {ours} against {theirs}, and two readers "
+        "share {shared} of ten stories against {against}."
+    ),
+    "engaged_seconds_higher": "After a click on “{leader}”, readers stay longer: {ours} against {theirs}.",
+    "engaged_seconds_lower": "After a click on “{leader}”, readers leave sooner: {ours} against {theirs}.",
+    "conversion_rate_higher": "With “{leader}”, more readers convert: {ours} against {theirs}.",
+    "conversion_rate_lower": "With “{leader}”, fewer readers convert: {ours} against {theirs}.",
+    "return_rate_higher": "With “{leader}”, more readers come back: {ours} against {theirs}.",
+    "return_rate_lower": "With “{leader}”, fewer readers come back: {ours} against {theirs}.",
+    "outcomes_unclear": "No difference is clear in {outcomes}.",
     "fragmentation_rose": "Readers’ lists had <b>less in common</b>: Fragmentation rose to {score}.",
     "fragmentation_fell": "Readers’ lists had <b>more in common</b>: Fragmentation fell to {score}.",
     "busiest_readers": "The busiest 5% of readers made <b>{share} of visits</b>.",

@@ -15,6 +15,7 @@ from newstrail_analytics.readers.content_summaries import (
     ScorecardsSummary,
 )
 from newstrail_analytics.readers.readers_summary import AudiencesSummary, LoyaltySummary
+from newstrail_analytics.recommenders.experiment_summary import ExperimentsSummary
 from newstrail_analytics.segments.history_summary import HistorySummary
 from newstrail_analytics.segments.segments_summary import SegmentsSummary
 from newstrail_analytics.stories.stories_summary import StoriesSummary
@@ -125,6 +126,7 @@ def _analysis(results: Results) -> Analysis:
         scorecards=summary("scorecards", ScorecardsSummary),
         fragmentation=summary("fragmentation", FragmentationSummary),
         diversity=summary("diversity", DiversitySummary),
+        experiments=summary("experiments", ExperimentsSummary),
     )
 
 
