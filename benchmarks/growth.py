@@ -31,7 +31,7 @@ def dashboard_seconds(data: Path) -> float:
             time.sleep(0.1)
             with suppress(OSError):
                 started = time.perf_counter()
-                loopback.open(f"http://127.0.0.1:{port}/?site={len(loads)}").read()
+                loopback.open(f"http://127.0.0.1:{port}/?load={len(loads)}").read()
                 loads.append(time.perf_counter() - started)
         server.terminate()
     return min(loads)

@@ -16,6 +16,7 @@ from newstrail_collector.collector_app import create_app
 from newstrail_collector.server import LOOPBACK, http_server, listen, run_workers, url_of
 from newstrail_collector.spool_stream import SpoolStream
 from newstrail_core.settings import Settings
+from newstrail_storage.local.serving import serving
 from newstrail_storage.local.spool import is_due, is_sealed, list_segments
 
 if TYPE_CHECKING:
@@ -47,16 +48,20 @@ def serve(
     """Runs until SIGTERM or Ctrl-C."""
     # Made before the fork, so that a mistake in the settings is reported once and at once.
     app = create_app(SpoolStream(folder, settings), settings, hosts)
-    run_workers(
-        lambda: app,
-        host=host,
-        port=port,
-        workers=workers,
-        metrics_port=metrics_port,
-        more_metrics=partial(_ledger_metrics, folder),
-        other_jobs=[partial(_keep_house, folder, settings), partial(_keep_days_current, folder, settings)],
-        on_listening=on_listening,
-    )
+    with serving(folder):
+        run_workers(
+            lambda: app,
+            host=host,
+            port=port,
+            workers=workers,
+            metrics_port=metrics_port,
+            more_metrics=partial(_ledger_metrics, folder),
+            other_jobs=[
+                partial(_keep_house, folder, settings),
+                partial(_keep_days_current, folder, settings),
+            ],
+            on_listening=on_listening,
+        )
     with _failure_logged("Compaction"):
         _compact(folder)
 

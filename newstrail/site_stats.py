@@ -39,7 +39,14 @@ def stats(
         where = [f"{name}={value}" for name, values in where.items() for value in _each(values)]
     store = open_store(data, settings)
     question = read_question(
-        store.site(site), first_day, last_day, _each(by), _each(metrics), _each(where), limit
+        store.site(site),
+        first_day,
+        last_day,
+        _each(by),
+        _each(metrics),
+        _each(where),
+        limit,
+        store.settings.stats,
     )
     found = answer(store, question)
     frame = found.rows.to_pandas()

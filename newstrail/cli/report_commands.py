@@ -33,11 +33,12 @@ def report(data: str, site: str | None, period: str | None, out: Path | None) ->
 @site_option
 @click.option("--port", default=8090, type=click.IntRange(0, 65535), metavar="N", help="On 127.0.0.1.")
 def dashboard(data: str, site: str | None, port: int) -> None:
-    """Show live traffic and the reports in a browser."""
+    """Explore traffic, articles and readers in a browser."""
     import socket
 
     import uvicorn
 
+    from newstrail_importers.tables.table_writing import write_delimited
     from newstrail_storage.store import open_store
     from newstrail_web.dashboard.dashboard_app import create_app
 
@@ -47,7 +48,7 @@ def dashboard(data: str, site: str | None, port: int) -> None:
         raise UserError(
             f"Port {port} cannot be used ({os.strerror(error.errno or 0)}): set another --port."
         ) from None
-    app = create_app(open_store(data, create=True), partial(_analyze, data=data), site)
+    app = create_app(open_store(data, create=True), partial(_analyze, data=data), write_delimited, site)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
     say(f"The dashboard is at http://127.0.0.1:{listener.getsockname()[1]}/")
     with listener, suppress(KeyboardInterrupt):

@@ -44,7 +44,8 @@ def stats(
     from newstrail_storage.store import open_store
 
     store = open_store(data)
-    found = answer(store, read_question(store.site(site), first, last, by, metrics, where, limit))
+    question = read_question(store.site(site), first, last, by, metrics, where, limit, store.settings.stats)
+    found = answer(store, question)
     write_delimited(sys.stdout.buffer, found.rows.column_names, found.rows.to_batches())
     for note in found.notes:
         say(str(note))

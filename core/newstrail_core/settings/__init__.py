@@ -19,6 +19,7 @@ from newstrail_core.settings.model_settings import ModelSettings
 from newstrail_core.settings.referral_settings import ReferralSettings
 from newstrail_core.settings.section import Section
 from newstrail_core.settings.sites import Site, choose_site, site_name
+from newstrail_core.settings.stats_settings import StatsSettings
 
 __all__ = ["Settings", "Site", "choose_site", "load_settings", "parse_settings", "site_name"]
 
@@ -35,6 +36,7 @@ class Settings(Section, frozen=True):
     sites: tuple[Site, ...] = ()
     retention: Retention = Retention()
     days: DaySettings = DaySettings()
+    stats: StatsSettings = StatsSettings()
     collector: CollectorSettings = CollectorSettings()
     referrals: ReferralSettings = ReferralSettings()
     imports: ImportSettings = msgspec.field(default=ImportSettings(), name="import")

@@ -1,16 +1,19 @@
 """A question for the query layer, and how one is read from what a user typed."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from newstrail_core.errors import UserError
 from newstrail_core.settings import Site
-from newstrail_storage.stats.stats_terms import DIMENSIONS, METRICS, look_up
+from newstrail_core.settings.stats_settings import StatsSettings
+from newstrail_storage.stats.stats_terms import DIMENSIONS, METRICS, SAVED, Dimension, dimensions_of, look_up
 
 USUAL_METRICS = ("visits", "page_views")
 MOST_FILTERS = 200
+_NO_SETTINGS = StatsSettings()
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
@@ -34,6 +37,14 @@ class Question:
     by: tuple[str, ...] = ()
     filters: tuple[Filter, ...] = ()
     limit: int | None = None
+    dimensions: Mapping[str, Dimension] = field(default_factory=lambda: DIMENSIONS, compare=False)
+    """All that may be named, the publisher's own among them."""
+
+    @property
+    def used(self) -> list[Dimension]:
+        """The dimensions that it splits or filters by."""
+        names = dict.fromkeys([*self.by, *(wanted.dimension for wanted in self.filters)])
+        return [self.dimensions[name] for name in names]
 
 
 def read_question(
@@ -44,41 +55,59 @@ def read_question(
     metrics: Iterable[str] = (),
     where: Iterable[str] = (),
     limit: int | None = None,
+    settings: StatsSettings = _NO_SETTINGS,
 ) -> Question:
     """`where` holds `DIMENSION=VALUE` or `DIMENSION!=VALUE`. Values of one dimension are alternatives."""
     first, last = _read_day(first, site), _read_day(last, site)
     if first > last:
         raise UserError(f"The first day, {first}, is after the last, {last}: swap them.")
+    dimensions = dimensions_of(settings)
     return Question(
         site.host,
         first,
         last,
         tuple(dict.fromkeys(look_up(name, METRICS, "metric") for name in metrics)) or USUAL_METRICS,
-        tuple(dict.fromkeys(look_up(name, DIMENSIONS, "dimension") for name in by)),
-        _read_filters(list(where)),
+        tuple(dict.fromkeys(look_up(name, dimensions, "dimension") for name in by)),
+        _read_filters(list(where), dimensions, settings.filters),
         limit,
+        dimensions,
     )
 
 
 def _read_day(day: date | str, site: Site) -> date:
     if isinstance(day, date):
         return date(day.year, day.month, day.day)  # a datetime is a date too
-    if (ago := _DAYS_AGO.get(day.strip().lower())) is not None:
+    counted_back = re.fullmatch(r"([0-9]{1,4})-days-ago", word := day.strip().lower())
+    if (ago := int(counted_back[1]) if counted_back else _DAYS_AGO.get(word)) is not None:
         return datetime.now(ZoneInfo(site.time_zone)).date() - timedelta(ago)
     try:
         return datetime.strptime(day.strip(), "%Y-%m-%d").date()
     except ValueError:
-        raise UserError(f"{day!r} is not a day: write it as 2027-01-31, today or yesterday.") from None
+        raise UserError(f"{day!r} is not a day: write it as 2027-01-31, today or 7-days-ago.") from None
 
 
-def _read_filters(where: list[str]) -> tuple[Filter, ...]:
+def _read_filters(
+    where: list[str], dimensions: Mapping[str, Dimension], saved: Mapping[str, tuple[str, ...]]
+) -> tuple[Filter, ...]:
     if len(where) > MOST_FILTERS:
         raise UserError(f"There are over {MOST_FILTERS} filters: ask with fewer, or use `newstrail sql`.")
     values: dict[tuple[str, bool], list[str]] = {}
+    named: list[Filter] = []
     for text in where:
         name, equals, value = text.partition("=")
         if not equals or "\0" in value:
             raise UserError(f"{text!r} is not a filter: write it as device=mobile or device!=mobile.")
-        dimension = look_up(name.removesuffix("!"), DIMENSIONS, "dimension")
+        if name.strip().lower() == SAVED:
+            named += _read_filters(_saved(value.strip(), saved), dimensions, {})
+            continue
+        dimension = look_up(name.removesuffix("!"), dimensions, "dimension")
         values.setdefault((dimension, name.endswith("!")), []).append(value.strip())
-    return tuple(Filter(dimension, tuple(found), negated) for (dimension, negated), found in values.items())
+    typed = (Filter(dimension, tuple(found), negated) for (dimension, negated), found in values.items())
+    return (*typed, *named)
+
+
+def _saved(name: str, saved: Mapping[str, tuple[str, ...]]) -> list[str]:
+    if name not in saved:
+        fix = f"choose {', '.join(saved)}" if saved else "add it to [stats.filters], and not inside another"
+        raise UserError(f"{name!r} is not a saved filter: {fix}.")
+    return list(saved[name])

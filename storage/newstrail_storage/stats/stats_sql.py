@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from newstrail_storage.duck import literal
 from newstrail_storage.stats.stats_question import Filter, Question
-from newstrail_storage.stats.stats_terms import DIMENSIONS, JOINS, LISTS, METRICS
+from newstrail_storage.stats.stats_terms import JOINS, LISTS, METRICS
 
 TIMELINES = ("day", "week", "month", "hour")
 """Rows come in the order of these, and then largest first."""
@@ -28,7 +28,7 @@ PAGE_ROWS = Table(
 
 
 def choose_table(question: Question) -> Table:
-    dimensions = [DIMENSIONS[name] for name in _dimension_names(question)]
+    dimensions = question.used
     metrics = [METRICS[name] for name in question.metrics]
     of_pages = any(dimension.of_pages for dimension in dimensions)
     totals = "pages" if of_pages else "visits"
@@ -42,10 +42,11 @@ def choose_table(question: Question) -> Table:
 
 def question_sql(question: Question, table: Table) -> str:
     """For tables that are limited to the question's site."""
-    wanted = {join for name in _dimension_names(question) for join in DIMENSIONS[name].joins}
+    wanted = {join for dimension in question.used for join in dimension.joins}
     joins = [sql for join, sql in JOINS.items() if join in wanted]
+    joins += [dimension.own_join for dimension in question.used]
     joins += [
-        f"JOIN unnest({_values(name)}) AS {name}s ({name}_one) ON true"
+        f"JOIN unnest({_values(name, question)}) AS {name}s ({name}_one) ON true"
         for name in question.by
         if name in LISTS
     ]
@@ -65,24 +66,20 @@ def question_sql(question: Question, table: Table) -> str:
     """
 
 
-def _dimension_names(question: Question) -> set[str]:
-    return {*question.by, *(wanted.dimension for wanted in question.filters)}
-
-
-def _values(name: str) -> str:
-    return f"list_distinct(split({DIMENSIONS[name].sql}, {literal(LISTS[name])}))"
+def _values(name: str, question: Question) -> str:
+    return f"list_distinct(split({question.dimensions[name].sql}, {literal(LISTS[name])}))"
 
 
 def _value(name: str, question: Question) -> str:
-    return f"{name}_one" if name in LISTS and name in question.by else DIMENSIONS[name].sql
+    return f"{name}_one" if name in LISTS and name in question.by else question.dimensions[name].sql
 
 
 def _condition(wanted: Filter, question: Question) -> str:
     name = wanted.dimension
-    fold = "lower" if DIMENSIONS[name].any_case else ""
+    fold = "lower" if question.dimensions[name].any_case else ""
     values = ", ".join(f"{fold}({literal(value)})" for value in wanted.values)
     if name in LISTS and name not in question.by:
-        test = f"list_has_any({_values(name)}, [{values}])"
+        test = f"list_has_any({_values(name, question)}, [{values}])"
     else:
         test = f"{fold}({_value(name, question)}::TEXT) IN ({values})"
     return f"NOT {test}" if wanted.negated else test

@@ -3,11 +3,14 @@
 The SQL is DuckDB's. Visits, page views and the totals of both have the columns that it names.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import TypeVar
 
 from newstrail_core.errors import UserError
+from newstrail_core.settings.stats_settings import StatsSettings
+from newstrail_core.sql_files import sql_file
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Dimension:
     """The keys of `JOINS` that it reads."""
     any_case: bool = False
     """Whether a filter's letter case is ignored, since no two values differ only in that."""
+    own_join: str = ""
+    """For a publisher's own dimension, the join that finds its value."""
 
 
 VISITS = "{visits}"
@@ -45,6 +50,8 @@ METRICS = {
     "read_on": Metric("Read on", "coalesce(sum(read_on), 0)::BIGINT"),
     "conversions": Metric("Conversions", "coalesce(sum(conversions), 0)::BIGINT"),
     "paywall_stops": Metric("Paywall stops", "coalesce(sum(paywall_stops), 0)::BIGINT"),
+    "seconds_per_view": Metric("Engaged time a view", "sum(engaged_ms) / 1000 / nullif(sum(page_views), 0)"),
+    "read_on_rate": Metric("Went on to another page", "sum(read_on) / nullif(sum(page_views), 0)"),
 }
 
 _BOTH = ("visits", "pages")
@@ -75,6 +82,21 @@ DIMENSIONS = {
     "category": _of_articles("Category", "coalesce(a.category, 'UNK')", "facts"),
     "author": _of_articles("Author", "coalesce(a.author, 'UNK')", "facts"),
     "story": _of_articles("Story", "coalesce(s.story_id, 'UNK')", "story"),
+    "age_hours": Dimension(
+        "Hours since publication",
+        "coalesce(floor(epoch(t.time - a.published_at) / 3600)::BIGINT::TEXT, 'UNK')",
+        of_pages=True,
+        joins=("article", "facts"),
+    ),
+    "scroll_depth": Dimension(
+        "How far it was read", "coalesce((t.scroll_depth // 25 * 25)::TEXT, 'UNK')", of_pages=True
+    ),
+    "next_article": Dimension(
+        "Next article", "coalesce(n.article_id, 'UNK')", of_pages=True, joins=("next",)
+    ),
+    "next_category": Dimension(
+        "Next category", "coalesce(na.category, 'UNK')", of_pages=True, joins=("next", "next_facts")
+    ),
 }
 LISTS = {"author": "; "}
 """Dimensions whose value may be several, with their separator. A view counts for each."""
@@ -88,13 +110,35 @@ JOINS = {
     " AND p.article_id NOTNULL",
     "facts": "JOIN article_facts AS a ON a.article_id = p.article_id",
     "story": "LEFT JOIN article_stories AS s ON s.article_id = p.article_id",
+    "next": "LEFT JOIN page_articles AS n ON n.page = CASE WHEN t.read_on = 1 THEN t.next_page END"
+    " AND n.given_id = t.next_given_id",
+    "next_facts": "LEFT JOIN article_facts AS na ON na.article_id = n.article_id",
 }
 """Each after those that it reads."""
+
+SAVED = "filter"
+"""`filter=NAME` stands for the filters that the settings save under that name."""
 
 Term = TypeVar("Term", Metric, Dimension)
 
 
-def look_up(name: str, terms: dict[str, Term], kind: str) -> str:
+def dimensions_of(settings: StatsSettings) -> dict[str, Dimension]:
+    """The built-in dimensions, and then the publisher's own."""
+    if taken := settings.dimensions.keys() & {*DIMENSIONS, *METRICS, SAVED}:
+        raise UserError(f"{min(taken)!r} is a built-in name: rename it under [stats.dimensions].")
+    return DIMENSIONS | {name: _own(name, kind == "page") for name, kind in settings.dimensions.items()}
+
+
+def _own(name: str, of_pages: bool) -> Dimension:
+    page = "{0}.page" if of_pages else "''"
+    join = sql_file(__package__, "own_dimension").format(
+        name=name, sent_on=page.format("e"), viewed=page.format("t")
+    )
+    label = name.replace("_", " ").capitalize()
+    return Dimension(label, f"coalesce(own_{name}.value, 'UNK')", of_pages=of_pages, own_join=join)
+
+
+def look_up(name: str, terms: Mapping[str, Term], kind: str) -> str:
     """The declared name for one that a user typed."""
     if (plain := name.strip().lower().replace("-", "_")) in terms:
         return plain

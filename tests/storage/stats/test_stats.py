@@ -20,6 +20,7 @@ ZONE = "America/Sao_Paulo"
 ARTICLES = {"a1": ("Sport", "Kim; Lee"), "a2": ("Sport", "Lee"), "a3": ("O'Town", None)}
 OF_VISITS = ["day", "hour", "source", "device", "city", "campaign"]
 OF_PAGES = ["article", "category", "author"]
+OF_VIEWS = ["next_article", "next_category"]
 
 
 def random_visit(chance, number):
@@ -69,6 +70,8 @@ def views(folder):
     stops = goals[goals["name"] == "paywall"].drop_duplicates(["visit_id", "page"])
     views = events[events["type"] == "pageview"].fillna({"source": "UNK", "campaign": "UNK"})
     following = views.groupby("visit_id")["page"].shift(-1)
+    next_article = views.groupby("visit_id")["article_id"].shift(-1).where(following != views["page"])
+    categories = {name: category for name, (category, _) in ARTICLES.items()}
     first_of_page = ~views.duplicated(["visit_id", "page"])
     stopped = pd.MultiIndex.from_frame(views[["visit_id", "page"]]).isin(
         pd.MultiIndex.from_frame(stops[["visit_id", "page"]])
@@ -81,7 +84,9 @@ def views(folder):
         ),
         stopped=first_of_page & stopped,
         article=views["article_id"],
-        category=views["article_id"].map({name: category for name, (category, _) in ARTICLES.items()}),
+        category=views["article_id"].map(categories),
+        next_article=next_article.fillna("UNK"),
+        next_category=next_article.map(categories).fillna("UNK"),
         author=views["article_id"].map(
             {name: (by or "UNK").split("; ") for name, (_, by) in ARTICLES.items()}
         ),
@@ -97,6 +102,8 @@ def plain_metrics(views):
         read_on=views["read_on"].sum(),
         conversions=views["converted"].sum(),
         paywall_stops=views["stopped"].sum(),
+        seconds_per_view=pytest.approx(views["engaged"].mean(), nan_ok=True),
+        read_on_rate=pytest.approx(views["read_on"].mean(), nan_ok=True),
     )
 
 
@@ -106,7 +113,7 @@ FILTERS = ["device=mobile", "source=google", "source=twitter", "source!=UNK", "c
 @settings(max_examples=40)
 @given(
     days=st.lists(st.dates(date(2026, 3, 8), date(2026, 3, 13)), min_size=2, max_size=2).map(sorted),
-    by=st.lists(st.sampled_from(OF_VISITS + OF_PAGES), max_size=2, unique=True),
+    by=st.lists(st.sampled_from(OF_VISITS + OF_PAGES + OF_VIEWS), max_size=2, unique=True),
     metrics=st.lists(st.sampled_from(list(METRICS)), min_size=1, max_size=3, unique=True),
     where=st.lists(st.sampled_from(FILTERS), max_size=2, unique=True),
 )

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 import httpx2
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from newstrail_storage.store import open_store
@@ -51,8 +52,8 @@ def test_it_explains_rejects_until_the_first_event_appears(page, store, url):  #
     spool(store, view(at=just_now(), site=None, reason="unknown_site", detail="typo.example"))
     page.set_viewport_size({"width": 360, "height": 700})
     with watched(page, url):
-        page.goto(url)
-        expect(page.locator("#now")).to_contain_text('/clicks.js"></script>')
+        page.goto(f"{url}now")
+        expect(page.locator("#waiting")).to_contain_text('/clicks.js"></script>')
         expect(page.locator("#health")).to_contain_text(
             re.compile(r"name it with --site.*typo\.example", re.S)
         )
@@ -60,17 +61,57 @@ def test_it_explains_rejects_until_the_first_event_appears(page, store, url):  #
         expect(page.locator("h1")).to_have_text("1 reader now", timeout=30_000)
         expect(page.locator("#now tbody th")).to_have_text([MARKUP, "Twitter"])
         assert not overflows(page)
+    page.route("**/now?*", lambda route: route.fulfill(status=502, body="<h1>Bad Gateway</h1>"))
+    expect(page.locator("#trouble")).to_have_text(
+        re.compile("^The dashboard is not answering"), timeout=30_000
+    )
+
+
+def test_a_click_filters_and_back_undoes_it(page, store, url):  # noqa: F811
+    add(store, view("v1", device="mobile", article_title=MARKUP), view("v2", device="desktop"))
+    visits = page.locator(".figures .value").first
+    page.set_viewport_size({"width": 360, "height": 700})
+    with watched(page, url):
+        page.goto(url)
+        page.get_by_role("link", name="Mobile", exact=True).click()
+        expect(visits).to_have_text("1")
+        page.get_by_role("link", name="reverse the filter").press("Enter")
+        expect(page.locator(".filters")).to_contain_text(re.compile(r"is not\s+Mobile"))
+        page.go_back()
+        page.go_back()
+        expect(visits).to_have_text("2")
+        page.click("text=Add a filter")
+        page.select_option("[name=dimension]", "device")
+        page.focus("[name=value]")
+        expect(page.locator("#values option")).to_have_count(2, timeout=30_000)
+        page.keyboard.type("desktop\n")
+        expect(visits).to_have_text("1", timeout=30_000)
+        page.get_by_role("link", name=MARKUP).click()
+        expect(page.locator("h1")).to_have_text(MARKUP)
+        assert not overflows(page)
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1200), ("dark", 360)])
+def test_pages_pass_axe(page, store, url, scheme, width):  # noqa: F811
+    add(store, *(view(f"v{n}", just_now(), f"a{n}", article_author="Kim") for n in range(3)))
+    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size({"width": width, "height": 700})
+    for path in ("?where=device!=tablet", "now", "authors", "article?id=a1", "reports"):
+        page.goto(url + path)
+        found = Axe().run(page)
+        assert not found.violations_count, found.generate_report()
+        assert not overflows(page)
 
 
 def test_the_button_runs_an_analysis_and_links_its_report(page, store, url):  # noqa: F811
     add(store, *(view(f"v{n}") for n in range(20)))
     with watched(page, url):
-        page.goto(url)
+        page.goto(f"{url}reports")
         page.fill("#period", "2020-01")
-        page.click("button")
+        page.click("text=/^Analyse$/")
         expect(page.locator("#message")).to_contain_text("has no visits in 2020-01", timeout=120_000)
         page.fill("#period", "2026-03")
-        page.click("button")
+        page.click("text=/^Analyse$/")
         expect(page.locator("progress")).to_be_visible()
         second = httpx2.post(f"{url}analysis", json=ORDER, headers={"X-Newstrail": "1"})
         assert "running already" in second.text

@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from newstrail_storage.store import open_store
 from newstrail_web.dashboard.live import read_live
@@ -23,8 +23,38 @@ def test_the_last_half_hour_is_counted_across_midnight_and_the_spool(tmp_path):
         view("crawler", "2026-03-10T00:09", reason="unknown_site", site=None, detail="typo.example"),
     )
     live = read_live(store, SITE, NOW)
-    assert (live.active, live.visits, live.quiet_seconds, live.waiting) == (2, 3, 30, False)
+    assert (live.active, live.visits, live.quiet_seconds) == (2, 3, 30)
     assert {29 - place for place, views in enumerate(live.views_by_minute) if views} == {0, 9, 25}
-    assert live.articles == [("Dam bursts", 2)]
+    assert live.articles == [("a1", "Dam bursts", 2)]
     assert live.sources == [("google", 2), ("UNK", 1)]
     assert live.reject_details == {"unknown_site": ["typo.example"]}
+
+
+def test_people_articles_and_sources_are_told_apart(tmp_path):
+    store = open_store(tmp_path, create=True)
+    at = "2026-03-10T00:09"
+    spool(
+        store,
+        view("consents", at, "a1", article_title="Live", source="google"),
+        view("consents", at, "a1", article_title="Live", source="google", reader_id="r1"),
+        view("resumes", at, "a2", article_title="Live", channel="internal", source=SITE),
+    )
+    live = read_live(store, SITE, NOW)
+    assert live.active == 2
+    assert live.articles == [("a1", "Live", 1), ("a2", "Live", 1)]
+    assert live.sources == [("google", 1)]
+
+
+def test_only_a_surge_of_visits_is_rising(tmp_path):
+    store = open_store(tmp_path, create=True)
+
+    def ago(minutes):
+        return (NOW - timedelta(minutes=minutes)).isoformat()
+
+    spool(
+        store,
+        *(view(f"steady{n}", ago(n / 4), "steady", source="google") for n in range(119)),
+        *(view(f"surge{n}", ago(n / 2 if n else 25), "surge", source="reddit") for n in range(15)),
+        *(view("reloader", ago(n / 10), "reloaded") for n in range(30)),
+    )
+    assert read_live(store, SITE, NOW).rising == [("surge", f"{SITE}/news/surge", "reddit", 14, 1)]

@@ -1,1 +1,1 @@
-"""The live dashboard: a small web app on loopback."""
+"""The explorer: a small web app on loopback, on the query layer."""

@@ -4,7 +4,7 @@ import multiprocessing
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Literal
@@ -21,6 +21,8 @@ class AnalysisState:
     state: Literal["idle", "running", "done", "failed"] = "idle"
     message: str = ""
     share: float = 0.0
+    site: str = ""
+    period: str = ""
 
 
 class Analyses:
@@ -40,7 +42,7 @@ class Analyses:
             self._process = processes.Process(target=_work, args=(self._analyze, period, site, sender))
             with sender:
                 self._process.start()
-            self.latest = AnalysisState("running", "Starting")
+            self.latest = AnalysisState("running", "Starting", site=site, period=period)
         threading.Thread(target=self._follow, args=(self._process, states), daemon=True).start()
         return True
 
@@ -53,10 +55,13 @@ class Analyses:
         ending = AnalysisState("failed", "The analysis was stopped, perhaps for lack of memory.")
         with states, suppress(EOFError):
             while (state := states.recv()).state == "running":
-                self.latest = state
+                self._update(state)
             ending = state
         process.join()
-        self.latest = ending
+        self._update(ending)
+
+    def _update(self, state: AnalysisState) -> None:
+        self.latest = replace(state, site=self.latest.site, period=self.latest.period)
 
 
 def _work(analyze: Analyze, period: str, site: str, states: Connection) -> None:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from newstrail_core.sql_files import sql_file
 from newstrail_storage.duck_tables import open_recent
 from newstrail_storage.store import Store
 from newstrail_storage.warehouse import Status
@@ -13,8 +15,27 @@ MINUTES = 30
 ACTIVE_MINUTES = 5
 """A visit is going on if it sent anything this recently."""
 ROWS = 10
+RISING_MINUTES = MINUTES // 3
+RISING_SCORE = 4
+"""Standard deviations. With three, some of a site's hundreds of steady articles would always be rising."""
 
-Ranking = list[tuple[str, int]]
+
+class Read(NamedTuple):
+    """An article of the half hour."""
+
+    article: str
+    name: str
+    visits: int
+
+
+class Rising(NamedTuple):
+    """An article's visits from one source, in the last minutes and in the rest of the half hour."""
+
+    article: str
+    name: str
+    source: str
+    visits: int
+    visits_before: int
 
 
 @dataclass(frozen=True)
@@ -24,17 +45,13 @@ class Live:
     visits: int
     views_by_minute: list[int]
     """Oldest first."""
-    articles: Ranking
-    sources: Ranking
+    articles: list[Read]
+    sources: list[tuple[str, int]]
+    rising: list[Rising]
     quiet_seconds: float | None
     """Since the latest event; None if the half hour had none."""
     reject_details: dict[str, list[str]]
     """By reason: the most common hosts or fields at fault, over all sites."""
-
-    @property
-    def waiting(self) -> bool:
-        """Whether no event has ever been stored."""
-        return _is_empty(self.status)
 
 
 def read_live(store: Store, site: str | None, now: datetime) -> Live:
@@ -43,15 +60,9 @@ def read_live(store: Store, site: str | None, now: datetime) -> Live:
     start = now - (timedelta(days=1) if _is_empty(status) else timedelta(minutes=MINUTES))
     # A reader's clock is corrected, but may still run a little ahead of this one.
     with open_recent(store, start, now + timedelta(minutes=1), ("page_articles", "article_facts")) as db:
-        db.execute(
-            """CREATE TABLE recent AS
-               SELECT site, visit_id, reader_id, type, page, article_id, source,
-                      greatest(0, date_diff('second', time, $now::TIMESTAMP)) AS age
-               FROM events WHERE site = $site""",
-            {"now": now, "site": site},
-        )
+        db.execute(sql_file(__package__, "recent_events"), {"now": now, "site": site})
         [(active, visits, quiet_seconds)] = db.sql(
-            f"""SELECT count(DISTINCT coalesce(reader_id, visit_id)) FILTER (age < {60 * ACTIVE_MINUTES}),
+            f"""SELECT count(DISTINCT person) FILTER (age < {60 * ACTIVE_MINUTES}),
                        count(DISTINCT visit_id), min(age) FROM recent"""
         ).fetchall()
         views = dict(
@@ -62,8 +73,14 @@ def read_live(store: Store, site: str | None, now: datetime) -> Live:
             active=active,
             visits=visits,
             views_by_minute=[views.get(minute, 0) for minute in reversed(range(MINUTES))],
-            articles=_articles(db),
-            sources=_ranking(db, "coalesce(source, 'UNK')", "recent"),
+            articles=[Read(*row) for row in _rows(db, "recent_articles", site=site)],
+            sources=_sources(db),
+            rising=[
+                Rising(*row)
+                for row in _rows(
+                    db, "rising_articles", site=site, seconds=60 * RISING_MINUTES, score=RISING_SCORE
+                )
+            ],
             quiet_seconds=quiet_seconds,
             reject_details=_reject_details(db),
         )
@@ -73,17 +90,14 @@ def _is_empty(status: Status) -> bool:
     return not (status.ledger.stored or status.ledger.pending)
 
 
-def _articles(db: DuckDBPyConnection) -> Ranking:
-    read = """recent AS r
-              JOIN page_articles AS p
-                ON p.site = r.site AND p.page = r.page AND p.given_id = coalesce(r.article_id, '')
-              JOIN article_facts AS a ON a.site = p.site AND a.article_id = p.article_id"""
-    return _ranking(db, "coalesce(a.title, a.page, a.article_id)", read)
+def _rows(db: DuckDBPyConnection, query: str, **parameters: object) -> list[tuple[Any, ...]]:
+    return db.execute(sql_file(__package__, query), parameters | {"rows": ROWS}).fetchall()
 
 
-def _ranking(db: DuckDBPyConnection, name: str, events: str) -> Ranking:
+def _sources(db: DuckDBPyConnection) -> list[tuple[str, int]]:
     return db.sql(
-        f"SELECT {name}, count(DISTINCT visit_id) FROM {events} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {ROWS}"
+        f"""SELECT source, count(DISTINCT visit_id) FROM recent WHERE source NOTNULL
+            GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {ROWS}"""
     ).fetchall()
 
 

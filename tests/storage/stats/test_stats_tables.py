@@ -1,0 +1,78 @@
+"""Several questions on one opening, time limits, and what the settings add to the query layer."""
+
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+
+import pytest
+
+import newstrail
+from newstrail_core.errors import UserError
+from newstrail_core.settings import parse_settings
+from newstrail_storage.days.day_store import Reach
+from newstrail_storage.stats.opened_tables import TableLender
+from newstrail_storage.stats.stats_question import Question
+from newstrail_storage.stats.stats_tables import TooSlow, open_stats, tables_for
+from tests.storage.records import SITE, add, spool, view
+
+DAY = date(2026, 3, 10)
+VISITS = Question(SITE, DAY, DAY, ("visits",))
+ENDLESS = "SELECT count(*) FROM range(1000000000000000) WHERE hash(range) = 1"
+STATS = {
+    "dimensions": {"edition": "visit", "user_need": "page"},
+    "filters": {"UK on phones": ["edition=uk", "device=mobile"]},
+}
+
+
+def test_a_slow_query_is_stopped_and_holds_up_no_other(store):
+    add(store, view())
+    with (
+        open_stats(store, Reach(SITE), tables_for(VISITS), seconds=3) as tables,
+        ThreadPoolExecutor() as pool,
+    ):
+        tables.ask(VISITS)
+        slow = pool.submit(tables.query, ENDLESS)
+        assert tables.ask(VISITS).to_pylist() == [{"visits": 1}]
+        with pytest.raises(TooSlow, match="over 3 seconds"):
+            slow.result()
+        assert tables.ask(VISITS).to_pylist() == [{"visits": 1}]
+
+
+@pytest.mark.parametrize(("keep_seconds", "later"), [(0, 2), (900, 1)])
+def test_kept_tables_do_not_go_back_to_the_warehouse(store, keep_seconds, later):
+    lender, counted = TableLender(store, 60, keep_seconds), []
+    for visit in ("v1", "v2"):
+        add(store, view(visit))
+        with lender.lend() as opened:
+            counted += opened.covering(Reach(SITE, DAY, DAY)).ask(VISITS)["visits"].to_pylist()
+    lender.close()
+    assert counted == [1, later]
+
+
+def test_own_dimensions_and_saved_filters(store):
+    def told(visit, properties, article="a1", at="2026-03-10T12:00"):
+        return view(visit, at, article, type="custom", name="context", properties=properties)
+
+    add(store, view("v1", device="mobile"), view("v1", "2026-03-10T12:05", "a2"), view("v2"), view("v3"))
+    spool(
+        store,
+        told("v1", '{"edition":"uk","user_need":"update me"}'),
+        told("v1", '{"edition":"us"}', "a2", "2026-03-10T12:05"),
+        told("v2", '{"edition":"uk"}'),
+    )
+
+    def ask(stats=STATS, **question):
+        found = newstrail.stats(
+            DAY, DAY, store.objects.root, settings=parse_settings({"stats": stats}), **question
+        )
+        return found.to_numpy().tolist()
+
+    assert ask(by="edition") == [["uk", 2, 3], ["UNK", 1, 1]]
+    assert ask(by="user_need") == [["UNK", 3, 3], ["update me", 1, 1]]
+    assert ask(where="filter=UK on phones") == [[1, 2]]
+    assert ask(where=["filter=UK on phones", "edition=UNK"]) == [[0, 0]]
+    with pytest.raises(UserError, match="choose UK on phones"):
+        ask(where="filter=UK")
+    with pytest.raises(UserError, match="built-in name"):
+        ask({"dimensions": {"device": "visit"}})
+    with pytest.raises(ValueError, match="no dimension name"):
+        ask({"dimensions": {"x'; --": "visit"}})

@@ -1,0 +1,136 @@
+"""Asks the query layer on behalf of one page: always with its filters, and by default for its days."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import cached_property
+
+from newstrail_storage.days.day_store import Reach
+from newstrail_storage.stats.article_lookup import described_articles, story_headlines
+from newstrail_storage.stats.opened_tables import SMALL_TABLES, OpenedTables
+from newstrail_storage.stats.stats_question import Filter, Question
+from newstrail_storage.stats.stats_tables import Expired, StatsTables, tables_for
+from newstrail_storage.store import Store
+from newstrail_web.dashboard.explorer_wording import value_name
+from newstrail_web.dashboard.page_blocks import Record
+from newstrail_web.dashboard.url_view import YEARS, View
+
+Days = tuple[date, date]
+TOTALS_DAYS = 63
+"""The small tables are opened at least this far back, so that most pages need one opening, or share it."""
+ALIKE_COVERAGE = 0.9
+"""Two ranges are compared only if each has visits on about as many days, and so was being collected."""
+
+
+class Desk:
+    """`subject` is what the page is about, such as one author."""
+
+    def __init__(self, store: Store, opened: OpenedTables, view: View, subject: Filter | None = None) -> None:
+        self.store, self.view, self._opened = store, view, opened
+        asked = view.question
+        self.question = replace(asked, by=(), filters=(*asked.filters, *([subject] if subject else [])))
+        self.days = asked.first, asked.last
+        self.earlier_days = asked.first - view.shift, asked.last - view.shift
+        self.today = view.now.date()
+
+    def about(self, dimension: str, value: str) -> "Desk":
+        """For the page of one value."""
+        return Desk(self.store, self._opened, self.view, Filter(dimension, (value,)))
+
+    def unfiltered(self) -> "Desk":
+        """For the whole site."""
+        return Desk(self.store, self._opened, self.view.changed({"where": None}))
+
+    @property
+    def tables(self) -> StatsTables:
+        """The small ones, for looking up articles."""
+        first, last = self._days_to_open(self.days)
+        return self._opened.covering(Reach(self.question.site, first, last))
+
+    @property
+    def is_of_pages(self) -> bool:
+        """Whether its filters choose page views, and not whole visits."""
+        return any(dimension.of_pages for dimension in self.question.used)
+
+    def ask(
+        self,
+        metrics: Sequence[str],
+        by: Sequence[str] = (),
+        *,
+        days: Days | None = None,
+        where: Iterable[Filter] = (),
+        limit: int | None = None,
+    ) -> list[Record]:
+        """The rows, in the order of time and then of the first metric."""
+        first, last = days or self.days
+        filters = (*self.question.filters, *where)
+        question = replace(
+            self.question, first=first, last=last, metrics=tuple(metrics), by=tuple(by), filters=filters
+        )
+        return self._tables_for(question).ask(replace(question, limit=limit)).to_pylist()
+
+    @cached_property
+    def can_compare(self) -> bool:
+        """Whether the earlier range was being collected as this one was."""
+        days = self.unfiltered().ask(["visits"], ["day"], days=(self.earlier_days[0], self.days[1]))
+        now = sum(row["day"] >= self.days[0] for row in days)
+        before = sum(row["day"] <= min(self.earlier_days[1], self.today - self.view.shift) for row in days)
+        return now > 0 and min(now, before) >= ALIKE_COVERAGE * max(now, before)
+
+    def like_for_like(
+        self, sums: Sequence[str], by: Sequence[str] = (), where: Sequence[Filter] = ()
+    ) -> tuple[list[Record], list[Record]]:
+        """Rows to add up for this range and for the earlier one. Today counts up to its last whole hour."""
+        if not self.can_compare:
+            return [], []
+        try:
+            now = self._rows_so_far(sums, by, where, timedelta())
+            return now, self._rows_so_far(sums, by, where, self.view.shift)
+        except Expired:
+            return [], []
+
+    def names(self, dimension: str, values: Sequence[str]) -> dict[str, str]:
+        """What an editor calls each value. Two articles may have one name."""
+        names = {value: value_name(dimension, value) for value in values}
+        if dimension in ("article", "next_article"):
+            return names | {
+                key: found.title for key, found in described_articles(self.tables, values).items()
+            }
+        return names | story_headlines(self.tables, values) if dimension == "story" else names
+
+    def _rows_so_far(
+        self, sums: Sequence[str], by: Sequence[str], where: Sequence[Filter], shift: timedelta
+    ) -> list[Record]:
+        first, last, today = self.days[0] - shift, self.days[1] - shift, self.today - shift
+        rows = self.ask(sums, by, days=(first, min(last, today - timedelta(1))), where=where)
+        if first <= today <= last and self.view.now.hour:
+            hours = Filter("hour", tuple(map(str, range(self.view.now.hour))))
+            rows += self.ask(sums, by, days=(today, today), where=[*where, hours])
+        return rows
+
+    def _tables_for(self, question: Question) -> StatsTables:
+        names = tables_for(question)
+        first, last = self._days_to_open(
+            (question.first, question.last), small=SMALL_TABLES.issuperset(names)
+        )
+        return self._opened.covering(Reach(question.site, first, last), names)
+
+    def _days_to_open(self, asked: Days, *, small: bool = True) -> Days:
+        first, last = min(asked[0], self.earlier_days[0]), max(asked[1], self.days[1])
+        if small and last >= self.today - timedelta(TOTALS_DAYS):
+            return min(first, self.today - timedelta(TOTALS_DAYS)), max(last, self.today)
+        return first, last
+
+
+def with_days(store: Store, opened: OpenedTables, view: View) -> View:
+    """A URL without days means the last seven or, if these had no visits, the last seven that had."""
+    if view.get("from") or view.get("to"):
+        return view
+    desk = Desk(store, opened, view).unfiltered()
+    if desk.ask(["visits"], ["day"], limit=1):
+        return view
+    if desk.ask(["visits"], ["day"], days=(desk.today, desk.today)):
+        return view.changed({"from": "today", "to": "today"})
+    if not (days := desk.ask(["visits"], ["day"], days=(date(YEARS[0], 1, 1), desk.today))):
+        return view
+    return view.changed({"from": days[-1]["day"] - timedelta(6), "to": days[-1]["day"]})

@@ -1,0 +1,74 @@
+"""What every page needs to know of the store, read at most once a tick however many pages are open."""
+
+import threading
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from newstrail_core.settings import site_name
+from newstrail_storage.local.manifest import read_manifest
+from newstrail_storage.local.serving import is_served
+from newstrail_storage.local.spool import list_segments
+from newstrail_storage.objects import Folder
+from newstrail_storage.store import Store
+from newstrail_web.dashboard.live import Live, read_live
+
+T = TypeVar("T")
+
+
+class SiteWatch:
+    """`usual_site` is for a URL that names none. Once chosen, it stays."""
+
+    def __init__(self, store: Store, tick_seconds: float, usual_site: str | None) -> None:
+        self._store, self._tick_seconds = store, tick_seconds
+        self._usual_site = site_name(usual_site) if usual_site else None
+        self._seen: dict[str, tuple[float, Any]] = {}
+        self._locks = {"sites": threading.Lock(), "live": threading.Lock()}
+
+    def sites_with_data(self) -> set[str]:
+        """Those with events or results."""
+        with_events = self._look("sites", "", self._store.warehouse.sites)
+        return {*with_events, *(run.site for run in self._store.catalog().runs)}
+
+    def may_have_data(self, site: str) -> bool:
+        """Once events have expired, any site may have totals left."""
+        return site in self.sites_with_data() or bool(site and self._store.catalog().kept_totals)
+
+    def sites(self) -> list[str]:
+        """Also those that are only in the settings so far."""
+        return sorted(self.sites_with_data() | {site.host for site in self._store.settings.sites})
+
+    def choose(self, wanted: str | None) -> str | None:
+        """None while no site is known."""
+        if wanted:
+            return site_name(wanted)
+        self._usual_site = self._usual_site or min(self.sites_with_data(), default=None)
+        return self._usual_site or min(self.sites(), default=None)
+
+    def live(self, site: str | None) -> Live:
+        """The last half hour."""
+        return self._look(
+            "live", site or "", lambda: read_live(self._store, site, datetime.now(UTC).replace(tzinfo=None))
+        )
+
+    def is_tracked(self, site: str) -> bool:
+        """Whether events have come from a collector, and not only from imports."""
+        if not isinstance(folder := self._store.objects, Folder):
+            return True
+        parts = read_manifest(folder).select("events")
+        return any(part.tracked and site in part.sites for part in parts) or bool(list_segments(folder.root))
+
+    def collector_stopped(self, site: str) -> bool:
+        """On AWS, the alarms tell."""
+        folder = self._store.objects
+        return isinstance(folder, Folder) and not is_served(folder.root) and self.is_tracked(site)
+
+    def _look(self, kind: str, site: str, read: Callable[[], T]) -> T:
+        with self._locks[kind]:
+            now = time.monotonic()
+            self._seen = {key: seen for key, seen in self._seen.copy().items() if seen[0] > now}
+            if not (seen := self._seen.get(f"{kind} {site}")):
+                value = read()
+                seen = self._seen[f"{kind} {site}"] = time.monotonic() + self._tick_seconds, value
+            return seen[1]  # type: ignore[no-any-return]
