@@ -4,6 +4,7 @@ import hmac
 import logging
 import os
 import sys
+from collections.abc import Sequence
 from functools import partial
 from typing import cast
 
@@ -13,6 +14,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import Receive, Scope, Send
 
 from newstrail_collector.collector_app import CollectorApp, create_app
+from newstrail_collector.intake import Intake
 from newstrail_collector.kinesis import KinesisStream
 from newstrail_collector.server import run_workers
 from newstrail_core.deployment import GEO_DATABASE, ORIGIN_HEADER
@@ -23,13 +25,19 @@ class OnlyThroughCloudFront:
     """Whoever reached the load balancer directly could forge CloudFront's address and location headers."""
 
     def __init__(self, app: CollectorApp, secret: str) -> None:
-        self.intake = app.intake
         self._app = app
         self._header, self._secret = ORIGIN_HEADER.encode(), secret.encode()
 
+    def intake_for(self, headers: Sequence[tuple[bytes, bytes]]) -> Intake | None:
+        """None without the secret, so that the post is refused like any other request."""
+        return self._app.intake_for(headers) if self._has_secret(headers) else None
+
+    def _has_secret(self, headers: Sequence[tuple[bytes, bytes]]) -> bool:
+        return hmac.compare_digest(dict(headers).get(self._header, b""), self._secret)
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         guarded = scope["type"] == "http" and scope["path"] != "/health"
-        if guarded and not hmac.compare_digest(dict(scope["headers"]).get(self._header, b""), self._secret):
+        if guarded and not self._has_secret(scope["headers"]):
             await PlainTextResponse("Use the address in the script tag.\n", 403)(scope, receive, send)
         else:
             await self._app(scope, receive, send)

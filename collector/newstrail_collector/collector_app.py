@@ -1,7 +1,7 @@
 """The collector: the same app on one machine and on AWS, over a different stream."""
 
 import time
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
@@ -22,6 +22,10 @@ class CollectorApp(FastAPI):
     """Hands posted events straight to the intake, ahead of the middleware and the router."""
 
     intake: Intake
+
+    def intake_for(self, headers: Sequence[tuple[bytes, bytes]]) -> Intake | None:
+        """The intake, for a post that need not pass through ASGI. An app that guards this one may say no."""
+        return self.intake
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("path") == EVENTS_PATH and scope.get("method") == "POST":

@@ -58,7 +58,7 @@ class DirectPosts(HttpToolsProtocol):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self._intake: Intake = self.config.app.intake  # type: ignore[union-attr]
+        self._intake_for = self.config.app.intake_for  # type: ignore[union-attr]
         self._post = _WholePost()
         self._inside_request = self._answer_due = self._closing = False
         self._held = b""
@@ -67,9 +67,9 @@ class DirectPosts(HttpToolsProtocol):
         if self._answer_due:  # answers must keep the order of the requests
             self._held += data
             self.flow.pause_reading()
-        elif data.startswith(_REQUEST_LINE) and self._is_idle() and self._post.read(data):
+        elif intake := self._whole_post_intake(data):
             self._unset_keepalive_if_required()
-            self._take(self._post.headers, self._post.body)
+            self._take(intake, self._post.headers, self._post.body)
         else:
             super().data_received(data)
 
@@ -87,23 +87,27 @@ class DirectPosts(HttpToolsProtocol):
         else:
             super().shutdown()
 
+    def _whole_post_intake(self, data: bytes) -> Intake | None:
+        is_whole_post = data.startswith(_REQUEST_LINE) and self._is_idle() and self._post.read(data)
+        return self._intake_for(self._post.headers) if is_whole_post else None
+
     def _is_idle(self) -> bool:
         answered = self.cycle is None or self.cycle.response_complete
         return answered and not self._inside_request and not self.flow.write_paused
 
-    def _take(self, headers: list[tuple[bytes, bytes]], body: bytes) -> None:
+    def _take(self, intake: Intake, headers: list[tuple[bytes, bytes]], body: bytes) -> None:
         try:
-            sender = self._intake.identify(self.client[0] if self.client else "", headers)
-            records, durable = self._intake.submit(sender, body)
+            sender = intake.identify(self.client[0] if self.client else "", headers)
+            records, durable = intake.submit(sender, body)
         except Refusal as refusal:
-            self._send(self._intake.refuse(refusal))
+            self._send(intake.refuse(refusal))
         else:
             self._answer_due = True
-            durable.add_done_callback(partial(self._conclude, records))
+            durable.add_done_callback(partial(self._conclude, intake, records))
 
-    def _conclude(self, records: list[Record], durable: asyncio.Future[bool]) -> None:
+    def _conclude(self, intake: Intake, records: list[Record], durable: asyncio.Future[bool]) -> None:
         self._answer_due = False
-        self._send(self._intake.conclude(records, durable=durable.result()))
+        self._send(intake.conclude(records, durable=durable.result()))
         held, self._held = self._held, b""
         if held and not self.transport.is_closing():
             self.data_received(held)

@@ -21,6 +21,8 @@ REFERRERS = (
     *("https://blog.example/post", "https://news.example/", None),
 )
 AN_HOUR_AGO = (int(time.time()) - 3600) * 1000
+_readers = itertools.count()
+"""Each post comes from another address, or many visits would be a flood."""
 
 
 def visit(number):
@@ -44,7 +46,7 @@ def post(collector, events, agent=BROWSER):
     headers = {
         "User-Agent": agent,
         ORIGIN_HEADER: ORIGIN_SECRET,
-        "X-Forwarded-For": "203.0.113.9, 198.51.100.1",
+        "X-Forwarded-For": f"203.0.113.{next(_readers) % 250}, 198.51.100.1",
     }
     headers |= {"CloudFront-Viewer-Country": "TR", "CloudFront-Viewer-City": "%C4%B0zmir"}
     body = json.dumps({"events": events})

@@ -163,8 +163,8 @@ class LocalDays:
                 if files:
                     stored = {table: store_file(self._folder, DAYS, file) for table, file in files.items()}
                     blocks.append(Block(task.first, task.last, task.ends, stored))
-        changed = [block for block in days.blocks if block not in kept]
-        spans = {day for span in (*changed, *tasks) for day in days_between(span.first, span.last)}
+        changed: list[Block | BlockTask] = [*tasks, *(block for block in days.blocks if block not in kept)]
+        spans = {day for span in changed for day in days_between(span.first, span.last)}
         return sorted(blocks, key=lambda block: block.first), len(spans)
 
     def _build(
