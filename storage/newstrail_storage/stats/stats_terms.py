@@ -51,7 +51,7 @@ METRICS = {
     "conversions": Metric("Conversions", "coalesce(sum(conversions), 0)::BIGINT"),
     "paywall_stops": Metric("Paywall stops", "coalesce(sum(paywall_stops), 0)::BIGINT"),
     "seconds_per_view": Metric("Engaged time a view", "sum(engaged_ms) / 1000 / nullif(sum(page_views), 0)"),
-    "read_on_rate": Metric("Went on to another page", "sum(read_on) / nullif(sum(page_views), 0)"),
+    "read_on_rate": Metric("Read-on rate", "sum(read_on) / nullif(sum(page_views), 0)"),
 }
 
 _BOTH = ("visits", "pages")
@@ -74,6 +74,7 @@ DIMENSIONS = {
     "country": Dimension("Country", "t.country", ("visits",), any_case=True),
     "city": Dimension("City", "t.city"),
     "reader_status": Dimension("Reader status", "t.reader_status", ("visits",), any_case=True),
+    "origin": Dimension("Origin", "t.origin", _BOTH, any_case=True),
     "segment": Dimension("Segment", "coalesce(g.segment, 'UNK')", joins=("segment",)),
     "loyalty": Dimension("Loyalty", "coalesce(r.loyalty, 'UNK')", joins=("reader",), any_case=True),
     "audience": Dimension("Audience", "coalesce(r.audience, 'UNK')", joins=("reader",), any_case=True),

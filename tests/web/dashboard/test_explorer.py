@@ -154,6 +154,12 @@ def test_today_is_set_against_the_same_weekdays(tmp_path):
     }
 
 
+def test_a_log_is_not_compared_with_the_tracker(tmp_path):
+    store = open_store(tmp_path, create=True)
+    add(store, view(), *(view(f"old{n}", "2026-03-03T12:00", origin="log") for n in range(20)))
+    assert tables(client_of(store), f"/?{DAY}")["totals"][0]["change"] is None
+
+
 def test_expired_days_show_what_their_totals_can(tmp_path):
     store = open_store(tmp_path, Settings(retention=Retention(days=5)), create=True)
     add(store, view(article_author="Kim"))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import cached_property
+from statistics import mode
 
 from newstrail_storage.days.day_store import Reach
 from newstrail_storage.stats.article_lookup import described_articles, story_headlines
@@ -71,11 +72,13 @@ class Desk:
 
     @cached_property
     def can_compare(self) -> bool:
-        """Whether the earlier range was being collected as this one was."""
-        days = self.unfiltered().ask(["visits"], ["day"], days=(self.earlier_days[0], self.days[1]))
-        now = sum(row["day"] >= self.days[0] for row in days)
-        before = sum(row["day"] <= min(self.earlier_days[1], self.today - self.view.shift) for row in days)
-        return now > 0 and min(now, before) >= ALIKE_COVERAGE * max(now, before)
+        """Whether the earlier range was collected as this one was: as fully, and mostly by one origin."""
+        days = self.unfiltered().ask(["visits"], ["day", "origin"], days=(self.earlier_days[0], self.days[1]))
+        until = min(self.earlier_days[1], self.today - self.view.shift)
+        now = [row["origin"] for row in days if row["day"] >= self.days[0]]
+        before = [row["origin"] for row in days if row["day"] <= until]
+        fewer, more = sorted((len(now), len(before)))
+        return fewer > 0 and fewer >= ALIKE_COVERAGE * more and mode(now) == mode(before)
 
     def like_for_like(
         self, sums: Sequence[str], by: Sequence[str] = (), where: Sequence[Filter] = ()

@@ -30,6 +30,8 @@ def value_name(dimension: str, value: str) -> str:
         return _UNKNOWN[dimension]
     if dimension == "scroll_depth":
         return _DEPTHS.get(value, value)
+    if dimension == "origin":
+        return wording.sentence_case(value)
     return f"{value:0>2}:00" if dimension == "hour" else wording.name(dimension, value)
 
 

@@ -28,7 +28,7 @@ class Block:
 
 @dataclass(frozen=True)
 class Figure:
-    """A metric over the whole range. `change` is relative."""
+    """A metric over the whole range. `change` is relative, and for a rate the difference."""
 
     metric: str
     value: float | None

@@ -74,15 +74,16 @@ def figures(desk: Desk, *, compared: bool = True) -> Block:
 def _change_of(metric: str, now: Record, before: Record) -> float | None:
     if metric not in PER_VIEW:
         return change(now[metric], before[metric])
-    of_sum = change(now[PER_VIEW[metric]], before[PER_VIEW[metric]])
-    of_views = change(now["page_views"], before["page_views"])
-    return None if of_sum is None or of_views in (None, -1) else (1 + of_sum) / (1 + (of_views or 0)) - 1
+    if before[PER_VIEW[metric]] < FEWEST_TO_COMPARE or not (now["page_views"] and before["page_views"]):
+        return None
+    later, earlier = (float(sums[PER_VIEW[metric]] / sums["page_views"]) for sums in (now, before))
+    return later - earlier if metric.endswith("_rate") else later / earlier - 1
 
 
 def _comparison(desk: Desk, compared: bool) -> str:
     earlier = span(*desk.earlier_days)
     if not compared:
-        return f"No changes are shown, since there is too little to compare with on {earlier}."
+        return f"No changes are shown, since collection was not alike on {earlier}."
     so_far = (
         f", up to {desk.view.now.hour:02}:00 on the last day of each" if desk.today <= desk.days[1] else ""
     )
