@@ -69,7 +69,10 @@ def fit_audiences(reads: ReadCounts, seed: int = 0) -> AudienceModel:
         anchors = anchors[sizes >= FEWEST_PEOPLE]
         weights = interest_mixture.grow(matrix, anchors)
     names = [_name(sample, row, anchor) for row, anchor in zip(weights, anchors, strict=False)]
-    return AudienceModel([*names, BROAD], sample.categories, weights.astype(float).round(5).tolist())
+    # A definition outlives erasure, so it holds no category that may be one reader's.
+    kept = np.flatnonzero(_readers_by_category(matrix) >= FEWEST_PEOPLE)
+    weights = weights[:, [0, *(kept + 1)]].astype(float).round(5)
+    return AudienceModel([*names, BROAD], [sample.categories[place] for place in kept], weights.tolist())
 
 
 def agreement_of_halves(reads: ReadCounts, seed: int = 0) -> float:
@@ -107,10 +110,14 @@ def _halves(sample: ReadCounts) -> list[ReadCounts]:
     return [ReadCounts(sample.matrix[start::2], sample.categories) for start in (0, 1)]
 
 
+def _readers_by_category(matrix: csr_array) -> np.ndarray:
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
 def _name(sample: ReadCounts, weights: np.ndarray, anchor: int) -> str:
     """The anchor comes first, which keeps names apart."""
     excess = sample.matrix.sum(0) * np.expm1(weights[1:])
-    readers = np.bincount(sample.matrix.indices, minlength=len(excess))
+    readers = _readers_by_category(sample.matrix)
     telling = (excess > NAMED_EXCESS * max(excess[anchor], 0)) & (readers >= FEWEST_PEOPLE)
     others = [place for place in np.argsort(-excess, kind="stable") if telling[place] and place != anchor]
     return NAME_JOINER.join(sample.categories[place] for place in [anchor, *others][:NAMED_CATEGORIES])

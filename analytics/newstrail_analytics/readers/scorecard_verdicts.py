@@ -30,8 +30,9 @@ def _supply(sums: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     demand = ((articles * mean + PRIOR_ARTICLES) / (articles + PRIOR_ARTICLES)).where(
         articles >= FEWEST_ARTICLES
     )
-    # A few articles that happen to be alike say little of the spread, so it is drawn towards a usual one, 1.
-    variance = (articles * sums["demand_spread"] ** 2 + PRIOR_ARTICLES) / (articles + PRIOR_ARTICLES)
+    # Views have a long tail, so a few articles without a hit seem too sure by their own spread.
+    own, freedom = sums["demand_spread"].fillna(0) ** 2, (articles - 1).clip(lower=0)
+    variance = own.clip(lower=((own * freedom).sum() + PRIOR_ARTICLES) / (freedom.sum() + PRIOR_ARTICLES))
     sure = (mean - 1).abs() > STANDARD_ERRORS * np.sqrt(variance / articles)
     ratio = sums["reading_share"] / sums["output_share"]
     under = sure & (demand >= CLEAR_DEMAND) & (ratio >= CLEAR_DEMAND)

@@ -1,10 +1,12 @@
 """The working tables of the stages that say what became of articles' readers.
 
 article_groups    each article under its `level` and `name`: itself, its story, category and authors
-article_pages     the article that each page is
-article_views     the period's page views of articles
+article_pages     the article that each page is, by `page_key`
+article_views     the period's page views of articles, with only the columns that are summed
 sampled_views     those of a share of the visits, where there are many
 nameable_groups   what the report may name. A sample can only show too few people, so it is enough for that
+
+Pages, articles and readers are joined by their 64-bit hashes, which is quicker than by their text.
 """
 
 from math import ceil
@@ -34,11 +36,16 @@ def prepare_reading(run: Run) -> None:
     run.db.execute(f"""
         CREATE TEMP TABLE article_groups AS {stage_sql("article_groups", stories=stories)};
         CREATE TEMP TABLE article_pages AS
-            SELECT page, given_id, hash(article_id) AS article FROM page_articles WHERE article_id NOTNULL;
-        CREATE TEMP VIEW article_views AS {stage_sql("article_views")};
+            SELECT hash(page, given_id) AS page_key, hash(article_id) AS article
+            FROM page_articles WHERE article_id NOTNULL;
+        CREATE TEMP VIEW whole_views AS {stage_sql("article_views")};
+        CREATE TEMP TABLE article_views AS
+            SELECT article, next_article, day, engaged_ms,
+                read_on::TINYINT AS read_on, hash(reader_id) AS reader
+            FROM whole_views;
         CREATE TEMP TABLE sampled_views AS
             SELECT visit_number, step, article, next_article, {EVIDENCE}
-            FROM article_views WHERE hash(visit_number) % {one_in} = 0;
+            FROM whole_views WHERE hash(visit_number) % {one_in} = 0;
         CREATE TEMP TABLE nameable_groups AS {stage_sql("nameable_groups", **DISCLOSURE)};
     """)
 

@@ -1,16 +1,20 @@
 -- A row for each article: when it appeared, and its reading in the period. Without a date of publication it
 -- appeared with its first view, unless that was in the first days of the data, which show old articles too.
 WITH first_views AS (
-    SELECT article, min(day) AS first_viewed FROM past_page_totals JOIN article_pages USING (page, given_id) GROUP BY article
+    SELECT article, min(day) AS first_viewed
+    FROM past_page_totals
+    JOIN (FROM article_pages WHERE article IN (SELECT hash(article_id) FROM article_facts WHERE published_at IS NULL))
+        ON page_key = hash(page, given_id)
+    GROUP BY article
 ),
 reading AS (
     SELECT
         article,
         count(*) AS views,
-        count(DISTINCT day) AS days_read,
+        bit_count(bit_or(1::BIGINT << dayofmonth(day)))::BIGINT AS days_read,
         sum(engaged_ms) / 1000 AS engaged_seconds,
         count(engaged_ms) AS timed_views
-    FROM counted_page_views JOIN article_pages USING (page, given_id)
+    FROM article_views
     GROUP BY article
 ),
 credit AS (SELECT article_id, sum(last_article) AS conversions FROM {credit} GROUP BY article_id),
@@ -22,7 +26,7 @@ SELECT
     article_id,
     coalesce(published, first_viewed) AS appeared,
     reportable AND appeared BETWEEN $first_day AND $last_day
-        AND (published NOTNULL OR appeared >= (SELECT min(first_viewed) FROM first_views) + {settling_days}) AS is_output,
+        AND (published NOTNULL OR appeared >= (SELECT min(day) FROM past_page_totals) + {settling_days}) AS is_output,
     coalesce(views, 0) AS views,
     days_read,
     engaged_seconds,

@@ -15,7 +15,7 @@ WITH viewed AS (
 placed AS (SELECT *, 1000 * epoch_ms(time) + step AS place FROM viewed),
 touched AS (
     SELECT conversion, article, min(place) AS first_place, max(place) AS last_place, max(paywall_stops) > 0 AS stopped
-    FROM placed JOIN article_pages USING (page, given_id)
+    FROM placed JOIN article_pages ON page_key = hash(page, given_id)
     GROUP BY conversion, article
 )
 SELECT

@@ -1,7 +1,7 @@
 -- Each category's, author's and story's share of the reading of each tier and each audience.
 WITH cells AS (
     SELECT article, loyalty, audience, count(*) AS views
-    FROM counted_page_views JOIN article_pages USING (page, given_id) JOIN reader_periods USING (reader_id)
+    FROM article_views JOIN reader_periods ON reader = hash(reader_id)
     GROUP BY ALL
 ),
 reading AS (

@@ -39,7 +39,7 @@ def analyze(run: Run) -> AudiencesSummary:
     run.db.execute(f"""
         CREATE TEMP VIEW audience_readers AS
         SELECT t.*, coalesce(audience, {literal(TOO_FEW_READS)}) AS audience
-        FROM tiered_readers AS t LEFT JOIN reader_audiences USING (reader_id)
+        FROM tiered_readers AS t LEFT JOIN reader_audiences ON reader = hash(reader_id)
     """)
     reading, tiers = reading_by(run, "audience", "audience_readers"), _tiers(run)
     summary.audiences = [

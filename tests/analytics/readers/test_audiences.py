@@ -26,7 +26,8 @@ def test_planted_interests_are_found_and_named(groups):
     fitted = Audiences().fit(planted(groups))
     found = fitted.predict(planted(groups, seed=1))
     assert len(fitted.names_) == groups + 1 and fitted.agreement_ > 0.85
-    assert adjusted_mutual_info_score(found.index % groups, found) > 0.9
+    placed = found[found != "broad_interests"]
+    assert len(placed) > 0.95 * len(found) and adjusted_mutual_info_score(placed.index % groups, placed) > 0.9
     assert found[1].startswith("c3 + c4")
 
 

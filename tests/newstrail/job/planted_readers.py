@@ -67,10 +67,11 @@ def planted_site(folder):
 
 
 def tiers_by_hand(days_by_reader, month):
-    """For a site with over a month of unbroken data. `days_by_reader` holds each reader's set of dates."""
+    """For unbroken data. `days_by_reader` holds each reader's set of dates."""
     first, last = month.start_time.date(), month.end_time.date()
     data_from = min(map(min, days_by_reader))
     recent = min(first, last - timedelta(29))
+    known = min(((last - data_from).days + 1) / 30, 1)
 
     def tier(days):
         days = [day for day in days if day <= last]
@@ -83,7 +84,7 @@ def tiers_by_hand(days_by_reader, month):
         if max(days) < recent:
             return None
         read = sum((last - day).days < 30 for day in days)
-        return "loyal" if read >= 15 else "regular" if read >= 4 else "casual"
+        return "loyal" if read >= 15 * known else "regular" if read >= 4 * known else "casual"
 
     return days_by_reader.map(tier)
 

@@ -166,7 +166,7 @@ def test_a_download_follows_a_decimal_comma_and_each_story_has_its_own(browser, 
 
 def test_in_print_no_row_is_hidden_and_charts_are_drawn_at_the_papers_width(report):
     report.evaluate("dispatchEvent(new Event('beforeprint'))")
-    expect(report.locator(".chart svg").first).to_have_attribute("width", re.compile(r"^6\d\d"))
+    expect(report.locator("#traffic .chart svg").first).to_have_attribute("width", re.compile(r"^6\d\d"))
     report.emulate_media(media="print")
     expect(report.locator("#stories tr[hidden]").last).to_be_visible()
     assert report.locator(".story").first.evaluate("(card) => getComputedStyle(card).breakInside") == "avoid"
