@@ -28,7 +28,8 @@ VIEWS_A_MONTHLY_VISIT = 0.43
 def build(data: Path, views: int, history_days: int, articles_per_month: int = 88_000) -> None:
     simulation = portal(round(views / VIEWS_A_MONTHLY_VISIT), 0, articles_per_month)
     settings = Settings(sites=(Site(SITE),))
-    known = simulation.articles.select(["article_id", "url", "title", "category", "published_at"]).to_pandas()
+    published = simulation.articles.filter(pc.field("published_at") < WEEK.bounds("UTC")[1])
+    known = published.select(["article_id", "url", "title", "category", "published_at"]).to_pandas()
     newstrail.import_articles(known, data=data, site=SITE, settings=settings)
     days = (simulation.day(WEEK.first_day + timedelta(day)) for day in range(-history_days, 7))
     viewed = (Day(day.date, day.events.filter(pc.field("type") == "pageview"), day.truth) for day in days)

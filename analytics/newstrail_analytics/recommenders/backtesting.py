@@ -11,6 +11,7 @@ from newstrail_analytics.diversity.radio import Radio
 from newstrail_analytics.diversity.reading_history import History
 from newstrail_analytics.diversity.traits import Traits
 from newstrail_analytics.diversity.windows import WINDOW_MINUTES
+from newstrail_analytics.recommenders.article_signals import Signals
 from newstrail_analytics.recommenders.backtest_summary import Backtest, Scores
 from newstrail_analytics.recommenders.common_ground import SPARE, CommonGround
 from newstrail_analytics.recommenders.learning_recommenders import Personal, Revisiting, Transitions
@@ -22,13 +23,6 @@ from newstrail_analytics.recommenders.time_walk import walk
 from newstrail_core.errors import UserError
 from newstrail_core.notes import Note
 
-BUILT_IN: dict[str, Callable[[], Recommender]] = {
-    "popular": Popular,
-    "latest": Latest,
-    "transitions": Transitions,
-    "personal": Personal,
-    "revisiting": Revisiting,
-}
 MOMENTS = 10_000
 """The default sample. It gives a hit rate to within about one point."""
 REHEARSALS = 1000
@@ -47,6 +41,18 @@ class Hindsight:
     chains: Chains
     traits: Callable[[Ints], Traits]
     """Of all articles, from the texts of those given."""
+
+
+def built_in() -> dict[str, Recommender]:
+    """A fresh set of the built-in recommenders, for one walk."""
+    signals = Signals()
+    return {
+        "popular": Popular(),
+        "latest": Latest(),
+        "transitions": Transitions(signals),
+        "personal": Personal(signals),
+        "revisiting": Revisiting(signals),
+    }
 
 
 def run_backtest(
@@ -78,9 +84,10 @@ def run_backtest(
 
 
 def _with_built_in(own: Mapping[str, Recommender], rerank: str | None) -> dict[str, Recommender]:
-    if taken := sorted(own.keys() & BUILT_IN.keys()):
+    recommenders = built_in()
+    if taken := sorted(own.keys() & recommenders.keys()):
         raise UserError(f"A built-in recommender is called {taken[0]}: give yours another name.")
-    recommenders = {name: make() for name, make in BUILT_IN.items()} | dict(own)
+    recommenders |= own
     if rerank not in (None, *recommenders):
         raise UserError(
             f"There is no recommender {rerank!r} to re-rank: choose from {', '.join(recommenders)}."

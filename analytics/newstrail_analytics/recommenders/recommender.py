@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,17 +17,8 @@ NONE = -1
 """In place of the number of an article or a category."""
 
 
-class _Columns:
-    def rows(self, start: int, end: int) -> Self:
-        """A copy, since a slice still leads to the rest of its array. It is shared, so it is read-only."""
-        columns = [column[start:end].copy() for column in vars(self).values()]
-        for column in columns:
-            column.setflags(write=False)
-        return type(self)(*columns)
-
-
 @dataclass(frozen=True)
-class Views(_Columns):
+class Views:
     """Views of articles, oldest first. Readers, visits and articles are numbered as they first appear."""
 
     time: Ints
@@ -43,7 +34,7 @@ class Views(_Columns):
 
 
 @dataclass(frozen=True)
-class Articles(_Columns):
+class Articles:
     """The articles that exist so far. An article's number is its place in each column."""
 
     id: NDArray[Any]

@@ -14,7 +14,7 @@ ALIKE = 0.5
 """The cosine from which two headlines tell one story: half of their weight is in words that they share."""
 STORY_GAP = 3 * DAY
 """A story that has had no article for this long is over."""
-_HEADLINES_A_WORD = 20
+_HEADLINES_A_WORD = 10
 """Only a word's latest headlines are looked at, so that common words take no longer than rare ones."""
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from newstrail_analytics.diversity.listed_chains import Chains
 from newstrail_analytics.diversity.traits import find_traits
-from newstrail_analytics.recommenders.backtesting import BUILT_IN, Hindsight, run_backtest
+from newstrail_analytics.recommenders.backtesting import Hindsight, built_in, run_backtest
 from newstrail_analytics.recommenders.choice_model import ChoiceModel
 from newstrail_analytics.recommenders.common_ground import CommonGround
 from newstrail_analytics.recommenders.recommender import DAY, HOUR, MINUTE, NONE, Recommender
@@ -78,8 +78,8 @@ def test_no_recommender_can_see_the_future():
         future.loc[1, "article_id"] = later["article_id"][0]
         future.loc[2, "visit"] = past["visit"].iloc[-seed]
         log = SiteLog.of(pd.concat([past, future]), pd.concat([later, articles]))
-        recommenders = {name: make() for name, make in BUILT_IN.items()}
-        recommenders |= {"spy": Spy(), "dial": CommonGround(BUILT_IN["personal"](), 0.5)}
+        recommenders = built_in()
+        recommenders |= {"spy": Spy(), "dial": CommonGround(built_in()["personal"], 0.5)}
         lists = walk(log, np.arange(len(past) - 1, -1, -4)[::-1], recommenders, 10)
         told.append((recommenders["spy"].seen, {name: rows.tolist() for name, rows in lists.items()}))
     assert told[0] == told[1]
@@ -146,7 +146,7 @@ def test_a_sample_of_moments_still_has_the_whole_history():
     log = SiteLog.of(*site(4))
     moments = log.moments(0, END)
     every, some = (
-        walk(log, asked, {name: BUILT_IN[name]() for name in ("popular", "latest")}, 10)
+        walk(log, asked, {name: built_in()[name] for name in ("popular", "latest")}, 10)
         for asked in (moments, moments[::37])
     )
     assert all((every[name][::37] == some[name]).all() for name in every)
@@ -155,7 +155,7 @@ def test_a_sample_of_moments_still_has_the_whole_history():
 def test_personal_skips_what_was_read_and_latest_is_newest_first():
     log = SiteLog.of(*site(5))
     views, moments = log.views, log.moments(HOUR, END)[::5]
-    lists = walk(log, moments, {name: BUILT_IN[name]() for name in ("personal", "latest")}, 10)
+    lists = walk(log, moments, {name: built_in()[name] for name in ("personal", "latest")}, 10)
     for view, personal, latest in zip(moments, lists["personal"], lists["latest"], strict=True):
         read = views.article[: view + 1][views.reader[: view + 1] == views.reader[view]]
         assert not {*personal} & {*read}

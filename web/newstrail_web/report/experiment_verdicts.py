@@ -1,6 +1,6 @@
 """An experiment in words and as a table: what each variant gains, and what it trades for that."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from math import floor, log10
 
@@ -77,7 +77,7 @@ def headline(experiment: Experiment) -> Markup | None:
 def figures(experiment: Experiment) -> Table:
     """A row for each figure and a column for each variant, with 95% intervals in brackets."""
     arms = experiment.arms
-    rows = {
+    rows: dict[str, Sequence[str | None]] = {
         "Lists shown": [wording.count(arm.lists) for arm in arms],
         "Readers or visits": [wording.count(arm.figures["click_rate"].readers) for arm in arms],
         **{title: [_cell(arm, outcome) for arm in arms] for outcome, title in _TITLES.items()},
