@@ -9,7 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from duckdb import DuckDBPyConnection
+import pyarrow as pa
+from duckdb import DuckDBPyConnection, InterruptException
 
 from newstrail_storage.catalog import Catalog
 from newstrail_storage.days.block_building import define_sites, empty_day_files
@@ -36,11 +37,20 @@ SMALL_VIEWS = frozenset(
 """These are read again and again, so they are computed once."""
 
 
+ARTICLE_VIEWS = frozenset({"page_articles", "article_aliases", "article_facts", "article_stories"})
+"""These read all of a site's days, and hold no ids, so a process may keep them from one query to the next."""
+
+KeptViews = dict[str, tuple[int, pa.Table]]
+"""By name, the rows of `ARTICLE_VIEWS`, with a hash of all that they were computed from."""
+
+
 class DuckTables:
     """A connection, and a query for each table that it can be asked for."""
 
-    def __init__(self, db: DuckDBPyConnection, queries: Mapping[str, str]) -> None:
+    def __init__(self, db: DuckDBPyConnection, queries: Mapping[str, str], generation: int = 0) -> None:
         self.db = db
+        self.kept: KeptViews | None = None
+        self._generation = generation
         self._queries = queries
         self._defined: set[str] = set()
 
@@ -49,9 +59,29 @@ class DuckTables:
         for name in names:
             if name in self._queries and name not in self._defined:
                 self._defined.add(name)
-                self.define(tables_read(self._queries[name]), computed)
-                kind = "TABLE" if name in computed else "VIEW"
-                self.db.execute(f"CREATE {kind} IF NOT EXISTS {name} AS {self._queries[name]}")
+                try:
+                    if self.kept is not None and name in ARTICLE_VIEWS:
+                        self._define_kept(name, computed, self.kept)
+                    else:
+                        self._create(name, computed)
+                except InterruptException:  # by a time limit, so the next query tries again
+                    self._defined.remove(name)
+                    raise
+
+    def _create(self, name: str, computed: Collection[str]) -> None:
+        self.define(tables_read(self._queries[name]), computed)
+        kind = "TABLE" if name in computed else "VIEW"
+        self.db.execute(f"CREATE {kind} IF NOT EXISTS {name} AS {self._queries[name]}")
+
+    def _define_kept(self, name: str, computed: Collection[str], kept: KeptViews) -> None:
+        """The queries name their files, and a file never changes under its name."""
+        behind = sorted(_names_behind([name], self._queries))
+        made_from = hash((self._generation, *map(self._queries.get, behind)))
+        if (found := kept.get(name)) and found[0] == made_from:
+            self.db.from_arrow(found[1]).create(name)
+        else:
+            self._create(name, computed)
+            kept[name] = made_from, self.db.table(name).to_arrow_table()
 
 
 @contextmanager
@@ -84,7 +114,7 @@ def open_tables(
         stored = _day_queries(db, store, catalog, files, reach) | _catalog_queries(
             store, catalog, needed, reach
         )
-        yield DuckTables(db, stored | views)
+        yield DuckTables(db, stored | views, catalog.generation)
 
 
 @contextmanager

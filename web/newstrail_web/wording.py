@@ -1,5 +1,6 @@
 """Numbers, dates and stored names, as an editor would write them."""
 
+import re
 from datetime import date
 
 from newstrail_core.display_names import name as name
@@ -108,6 +109,12 @@ def short_period(name: str) -> str:
 def clipped(text: str) -> str:
     """The text, cut where it would swamp a page."""
     return text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + "…"
+
+
+def headline(title: str, site: str) -> str:
+    """An address that stands in for a title is cut to its path, or to the id that is all it holds."""
+    host = rf"^(https?://)?(www\.)?{re.escape(site)}"
+    return re.sub(rf"{host}(/\?article_id=|(?=/.))", "", title)
 
 
 def origin(value: str) -> str:

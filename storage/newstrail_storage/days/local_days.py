@@ -93,7 +93,9 @@ class LocalDays:
                 with self._folder.reading():
                     index = read_day_index(self._folder)
                     built += self._update(index, time_zones, reach.site, damaged)
-                    files = {table: self._files(table, _blocks(index, reach.of(table))) for table in tables}
+                    files = {
+                        table: self._files(table, blocks_within(index, reach.of(table))) for table in tables
+                    }
                 break
             except _Damaged as found:
                 damaged.append(found.block)
@@ -177,7 +179,8 @@ class LocalDays:
         return ((task, build_block(task, scratch)) for task in tasks)
 
 
-def _blocks(index: DayIndex, reach: Reach) -> list[Block]:
+def blocks_within(index: DayIndex, reach: Reach) -> list[Block]:
+    """Those with any of its days."""
     return [
         block
         for site, days in index.items()

@@ -1,10 +1,12 @@
 """Opens a site's tables as questions come to need them, and reuses those that are open."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 
 from newstrail_storage.days.day_store import Reach
+from newstrail_storage.duck_tables import KeptViews
 from newstrail_storage.stats.stats_tables import StatsTables, open_stats
 from newstrail_storage.store import Store
 
@@ -23,10 +25,10 @@ CLOSING_SECONDS = 300
 
 
 class OpenedTables:
-    """Each query on them may take `seconds`."""
+    """Each query on them may take `seconds`. `kept` is by site."""
 
-    def __init__(self, store: Store, seconds: float) -> None:
-        self._store, self._seconds = store, seconds
+    def __init__(self, store: Store, seconds: float, kept: defaultdict[str | None, KeptViews]) -> None:
+        self._store, self._seconds, self._kept = store, seconds, kept
         self._opened: list[tuple[Reach, frozenset[str], StatsTables]] = []
         self._stack = ExitStack()
         self._opening = threading.Lock()
@@ -39,7 +41,8 @@ class OpenedTables:
             if tables := self._find(reach, names):
                 return tables
             held = SMALL_TABLES.union(names, ROW_TABLES if ROW_TABLES.intersection(names) else ())
-            tables = self._stack.enter_context(open_stats(self._store, reach, held, self._seconds))
+            opening = open_stats(self._store, reach, held, self._seconds, self._kept[reach.site])
+            tables = self._stack.enter_context(opening)
             self._opened.append((reach, held, tables))
             return tables
 
@@ -60,6 +63,7 @@ class TableLender:
 
     def __init__(self, store: Store, query_seconds: float, keep_seconds: float = 0) -> None:
         self._store, self._query_seconds, self._keep_seconds = store, query_seconds, keep_seconds
+        self._kept: defaultdict[str | None, KeptViews] = defaultdict(dict)
         self._shared: OpenedTables | None = None
         self._unclosed: list[OpenedTables] = []
         self._changing = threading.Lock()
@@ -70,7 +74,7 @@ class TableLender:
         if self._keep_seconds:
             yield self._share()
             return
-        own = OpenedTables(self._store, self._query_seconds)
+        own = OpenedTables(self._store, self._query_seconds, self._kept)
         try:
             yield own
         finally:
@@ -84,7 +88,7 @@ class TableLender:
     def _share(self) -> OpenedTables:
         with self._changing:
             if self._shared is None:
-                self._shared = OpenedTables(self._store, self._query_seconds)
+                self._shared = OpenedTables(self._store, self._query_seconds, self._kept)
                 self._unclosed.append(self._shared)
                 expiry = threading.Timer(self._keep_seconds, self._retire)
                 expiry.daemon = True

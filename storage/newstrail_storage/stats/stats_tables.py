@@ -12,7 +12,7 @@ from newstrail_core.errors import UserError
 from newstrail_core.periods import day_bounds
 from newstrail_storage.days.day_store import Reach
 from newstrail_storage.duck import literal
-from newstrail_storage.duck_tables import SMALL_VIEWS, DuckTables, open_tables
+from newstrail_storage.duck_tables import SMALL_VIEWS, DuckTables, KeptViews, open_tables
 from newstrail_storage.stats.stats_question import Question
 from newstrail_storage.stats.stats_sql import choose_table, question_sql
 from newstrail_storage.store import Store
@@ -91,7 +91,11 @@ class StatsTables:
 
 @contextmanager
 def open_stats(
-    store: Store, reach: Reach, names: Iterable[str], seconds: float | None = None
+    store: Store,
+    reach: Reach,
+    names: Iterable[str],
+    seconds: float | None = None,
+    kept: KeptViews | None = None,
 ) -> Iterator[StatsTables]:
     """For questions within the reach, which names a site, that read no other tables than `names`."""
     properties = (
@@ -99,6 +103,7 @@ def open_stats(
         f" WHERE site = {literal(reach.site)} AND properties NOTNULL"
     )
     with open_tables(store, [*names, "day_visit_totals"], reach, {PROPERTIES: properties}) as tables:
+        tables.kept = kept
         yield StatsTables(store, tables, seconds)
 
 

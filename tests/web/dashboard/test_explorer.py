@@ -2,19 +2,25 @@
 
 import csv
 import html
+import random
 import re
 from datetime import UTC, datetime, timedelta
 
+import pyarrow as pa
 import pytest
 from starlette.testclient import TestClient
 
+from newstrail.job import analyze
+from newstrail_analytics.traffic.traffic_summary import Traffic
 from newstrail_core.settings import Retention, Settings, parse_settings
 from newstrail_importers.tables.table_writing import write_delimited
+from newstrail_storage.days import busy_days
 from newstrail_storage.local.serving import serving
 from newstrail_storage.store import open_store
 from newstrail_web.dashboard import explorer
 from newstrail_web.dashboard.dashboard_app import create_app
 from tests.storage.records import SITE, add, ms, spool, view
+from tests.storage.stats.test_stats import random_visit
 from tests.web.report.watching import MARKUP
 
 DAY = "from=2026-03-10&to=2026-03-10"
@@ -158,6 +164,57 @@ def test_a_log_is_not_compared_with_the_tracker(tmp_path):
     store = open_store(tmp_path, create=True)
     add(store, view(), *(view(f"old{n}", "2026-03-03T12:00", origin="log") for n in range(20)))
     assert tables(client_of(store), f"/?{DAY}")["totals"][0]["change"] is None
+
+
+def test_a_busy_site_is_not_rebuilt_for_a_page_but_erasure_shows_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(busy_days, "WAITING_EVENTS", 2)
+    store = open_store(tmp_path, create=True)
+    client, at = client_of(store), datetime.now(UTC).replace(tzinfo=None).isoformat()
+    days = "from=yesterday&to=today"
+
+    def visits():
+        return tables(client, f"/?{days}")["totals"][0]["value"]
+
+    spool(store, view("v1", at, reader_id="r1"), view("v2", at), view("v3", at))
+    with serving(tmp_path):
+        assert visits() == 3
+        spool(store, view("v4", at))
+        assert (visits(), "Last brought up to date" in client.get(f"/?{days}").text) == (3, True)
+        assert client.get(f"/api/stats?{days}").json()["rows"][0]["visits"] == 4
+        store.erase("r1")
+        assert visits() == 3
+        spool(store, view("v5", at))
+    assert visits() == 4
+
+
+def test_kept_article_tables_follow_events_and_imports(tmp_path):
+    store = open_store(tmp_path, create=True)
+    client = client_of(store)
+
+    def names():
+        return [row["name"] for row in tables(client, f"/articles?{DAY}")["article"]]
+
+    add(store, view("v1"), view("v2"))
+    assert names() == names() == ["/news/a1"]
+    spool(store, view("v3", article="a2", article_title="Tracked"))
+    assert names() == ["/news/a1", "Tracked"]
+    store.upsert_articles(pa.table({"site": [SITE], "article_id": ["a1"], "title": ["Imported"]}))
+    assert names() == ["Imported", "Tracked"]
+
+
+def test_the_explorer_equals_the_report(tmp_path):
+    settings = parse_settings({"models": {"sentences": "none", "entities": "none"}})
+    store, chance = open_store(tmp_path, settings, create=True), random.Random(5)
+    add(store, *(record for number in range(150) for record in random_visit(chance, number)))
+    analyze("2026-03", tmp_path, settings=settings)
+    traffic = store.results()[0].summary("traffic", Traffic)
+    found = tables(client_of(store), "/?from=2026-03-01&to=2026-03-31")
+    totals = {row["metric"]: row["value"] for row in found["totals"]}
+    for metric in ("visits", "page_views", "conversions", "paywall_stops"):
+        assert totals[metric] == getattr(traffic.total, metric) > 0
+    for column in ("source", "device"):
+        reported = {group.name: (group.visits, group.page_views) for group in traffic.breakdowns[column]}
+        assert {row[column]: (row["visits"], row["page_views"]) for row in found[column]} == reported
 
 
 def test_expired_days_show_what_their_totals_can(tmp_path):

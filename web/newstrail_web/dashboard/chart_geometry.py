@@ -5,7 +5,7 @@ from itertools import groupby
 
 from newstrail_web.dashboard.page_blocks import Chart, Line
 
-MOST_LABELS = 5
+MOST_LABELS = 4
 """As many as fit under a chart on a phone."""
 
 

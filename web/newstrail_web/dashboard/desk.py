@@ -12,6 +12,7 @@ from newstrail_storage.stats.opened_tables import SMALL_TABLES, OpenedTables
 from newstrail_storage.stats.stats_question import Filter, Question
 from newstrail_storage.stats.stats_tables import Expired, StatsTables, tables_for
 from newstrail_storage.store import Store
+from newstrail_web import wording
 from newstrail_web.dashboard.explorer_wording import value_name
 from newstrail_web.dashboard.page_blocks import Record
 from newstrail_web.dashboard.url_view import YEARS, View
@@ -94,12 +95,13 @@ class Desk:
 
     def names(self, dimension: str, values: Sequence[str]) -> dict[str, str]:
         """What an editor calls each value. Two articles may have one name."""
-        names = {value: value_name(dimension, value) for value in values}
+        titles = {}
         if dimension in ("article", "next_article"):
-            return names | {
-                key: found.title for key, found in described_articles(self.tables, values).items()
-            }
-        return names | story_headlines(self.tables, values) if dimension == "story" else names
+            titles = {key: found.title for key, found in described_articles(self.tables, values).items()}
+        elif dimension == "story":
+            titles = story_headlines(self.tables, values)
+        names = {value: value_name(dimension, value) for value in values}
+        return names | {key: wording.headline(title, self.question.site) for key, title in titles.items()}
 
     def _rows_so_far(
         self, sums: Sequence[str], by: Sequence[str], where: Sequence[Filter], shift: timedelta

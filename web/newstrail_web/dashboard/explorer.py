@@ -12,6 +12,8 @@ from starlette.datastructures import QueryParams
 
 from newstrail_core.errors import UserError
 from newstrail_core.settings import Site
+from newstrail_storage.days.busy_days import BusyDays
+from newstrail_storage.objects import Folder
 from newstrail_storage.stats.opened_tables import TableLender
 from newstrail_storage.stats.stats_terms import SAVED
 from newstrail_storage.store import Store
@@ -69,7 +71,12 @@ class Explorer:
         on_aws = store.objects.location.startswith("s3://")
         self._store, self._write_csv = store, write_csv
         self._watch = SiteWatch(store, AWS_TICK_SECONDS if on_aws else LOCAL_TICK_SECONDS, usual_site)
-        self._lender = TableLender(store, QUERY_SECONDS, AWS_TICK_SECONDS if on_aws else 0)
+        self._lender = self._api_lender = TableLender(store, QUERY_SECONDS, AWS_TICK_SECONDS if on_aws else 0)
+        self._busy_days = None
+        if isinstance(store.objects, Folder):
+            self._busy_days = BusyDays(store.objects, store.settings.days.scheduler)
+            impatient = Store(store.objects, store.warehouse, self._busy_days, store.settings)
+            self._lender = TableLender(impatient, QUERY_SECONDS)
         self._data = None if on_aws else shlex.quote(str(Path(store.objects.location).absolute()))
 
     def close(self) -> None:
@@ -84,7 +91,7 @@ class Explorer:
         ):
             fix = f"set site to {' or '.join(sites)}" if sites else "import or collect events first"
             raise UserError(f"There is no data of {view.site.host or 'any site'}: {fix}.")
-        with self._lender.lend() as opened:
+        with self._api_lender.lend() as opened:
             return api_answer(view, opened, self._write_csv)
 
     def page(self, path: str, query: QueryParams) -> Response:
@@ -147,6 +154,10 @@ class Explorer:
         )
 
     def _respond(self, template: str, view: View, page: Page, **facts: Any) -> Response:
+        built_at = self._busy_days and self._busy_days.built_at(view.site.host, self._store.time_zones())
+        if built_at and view.path != "reports" and page.blocks:
+            note = f"Last brought up to date at {built_at.astimezone(view.now.tzinfo):%H:%M}."
+            page.blocks.insert(0, Block(key="as_of", note=note))
         if view.get("format"):
             return page_twin(view, page, self._write_csv)
         html = templates.get_template(template).render(

@@ -15,6 +15,8 @@ from newstrail_storage.store import Store
 from newstrail_web.dashboard.live import Live, read_live
 
 T = TypeVar("T")
+KNOWN_SITES_SECONDS = 30
+"""Finding the sites means sifting the spool, and they seldom change."""
 
 
 class SiteWatch:
@@ -23,17 +25,20 @@ class SiteWatch:
     def __init__(self, store: Store, tick_seconds: float, usual_site: str | None) -> None:
         self._store, self._tick_seconds = store, tick_seconds
         self._usual_site = site_name(usual_site) if usual_site else None
-        self._seen: dict[str, tuple[float, Any]] = {}
-        self._locks = {"sites": threading.Lock(), "live": threading.Lock()}
+        self._seen: dict[str, dict[str, tuple[float, Any]]] = {"sites": {}, "live": {}}
+        self._locks = {kind: threading.Lock() for kind in self._seen}
 
-    def sites_with_data(self) -> set[str]:
-        """Those with events or results."""
-        with_events = self._look("sites", "", self._store.warehouse.sites)
+    def sites_with_data(self, wanted: str | None = None) -> set[str]:
+        """Those with events or results. It looks again sooner if there are none, or not the one `wanted`."""
+        seconds = max(KNOWN_SITES_SECONDS, self._tick_seconds)
+        with_events = self._look("sites", "", self._store.warehouse.sites, seconds)
+        if not with_events or (wanted and wanted not in with_events):
+            with_events = self._look("sites", "", self._store.warehouse.sites, self._tick_seconds)
         return {*with_events, *(run.site for run in self._store.catalog().runs)}
 
     def may_have_data(self, site: str) -> bool:
         """Once events have expired, any site may have totals left."""
-        return site in self.sites_with_data() or bool(site and self._store.catalog().kept_totals)
+        return site in self.sites_with_data(site) or bool(site and self._store.catalog().kept_totals)
 
     def sites(self) -> list[str]:
         """Also those that are only in the settings so far."""
@@ -48,9 +53,8 @@ class SiteWatch:
 
     def live(self, site: str | None) -> Live:
         """The last half hour."""
-        return self._look(
-            "live", site or "", lambda: read_live(self._store, site, datetime.now(UTC).replace(tzinfo=None))
-        )
+        now = datetime.now(UTC).replace(tzinfo=None)
+        return self._look("live", site or "", lambda: read_live(self._store, site, now), self._tick_seconds)
 
     def is_tracked(self, site: str) -> bool:
         """Whether events have come from a collector, and not only from imports."""
@@ -64,11 +68,12 @@ class SiteWatch:
         folder = self._store.objects
         return isinstance(folder, Folder) and not is_served(folder.root) and self.is_tracked(site)
 
-    def _look(self, kind: str, site: str, read: Callable[[], T]) -> T:
+    def _look(self, kind: str, site: str, read: Callable[[], T], seconds: float) -> T:
+        """What was read within the last seconds, or else a new reading."""
         with self._locks[kind]:
-            now = time.monotonic()
-            self._seen = {key: seen for key, seen in self._seen.copy().items() if seen[0] > now}
-            if not (seen := self._seen.get(f"{kind} {site}")):
+            since = time.monotonic() - seconds
+            self._seen[kind] = {key: seen for key, seen in self._seen[kind].items() if seen[0] > since}
+            if site not in self._seen[kind]:
                 value = read()
-                seen = self._seen[f"{kind} {site}"] = time.monotonic() + self._tick_seconds, value
-            return seen[1]  # type: ignore[no-any-return]
+                self._seen[kind][site] = time.monotonic(), value
+            return self._seen[kind][site][1]  # type: ignore[no-any-return]

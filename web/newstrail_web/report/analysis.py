@@ -1,6 +1,5 @@
 """One analysed site, period and scope: all that a page of the report is drawn from."""
 
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -30,6 +29,7 @@ from newstrail_analytics.stories.stories_summary import StoriesSummary
 from newstrail_analytics.traffic.traffic_summary import Group, Quality, Readership, Traffic
 from newstrail_core.disclosure import FEWEST_PEOPLE
 from newstrail_core.periods import Period
+from newstrail_web import wording
 
 
 @dataclass(frozen=True)
@@ -125,8 +125,7 @@ class Analysis:
 
     def headline(self, title: str) -> str:
         """An address that stands in for a title is cut to its path, or to the id that is all it holds."""
-        site = rf"^(https?://)?(www\.)?{re.escape(self.site)}"
-        return re.sub(rf"{site}(/\?article_id=|(?=/.))", "", title)
+        return wording.headline(title, self.site)
 
     def named(self, column: str) -> list[Group]:
         """The groups of a breakdown that stand for a known value."""

@@ -32,7 +32,7 @@ def article_page(desk: Desk) -> Page:
         raise UserError(f"No article has the id {wanted!r}: search for its headline or address.")
     own = desk.about("article", article.id)
     return Page(
-        title=article.title,
+        title=wording.headline(article.title, desk.question.site),
         kicker="Article",
         facts=_facts(desk, article),
         blocks=[

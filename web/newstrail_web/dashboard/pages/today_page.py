@@ -38,7 +38,7 @@ def _against_usual(desk: Desk) -> Block:
     earlier = [list(accumulate(hours[day])) for day in collected if day != today]
     so_far = list(accumulate(hours[today]))
     lines = [Line("Today", [views if step <= hour else None for step, views in enumerate(so_far)])]
-    note = f"No earlier {weekday} has been collected yet."
+    note = f"None of the last {WEEKS} {weekday}s had a visit."
     if earlier:
         usual = [median(views) for views in zip(*earlier, strict=True)]
         lines.append(Line(f"A usual {weekday}", list(usual)))
