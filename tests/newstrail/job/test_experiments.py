@@ -1,5 +1,6 @@
 import pytest
 from lxml import html
+from starlette.testclient import TestClient
 
 from newstrail.job import analyze
 from newstrail_analytics.diversity.diversity_summary import FragmentationSummary
@@ -7,7 +8,9 @@ from newstrail_analytics.recommenders.experiment_summary import ExperimentsSumma
 from newstrail_core.settings import Settings, Site
 from newstrail_core.settings.diversity_settings import DiversitySettings
 from newstrail_core.settings.model_settings import ModelSettings
+from newstrail_importers.tables.table_writing import write_delimited
 from newstrail_storage.store import open_store
+from newstrail_web.dashboard.dashboard_app import create_app
 from tests.newstrail.job.impressions import at, shown
 from tests.storage.records import SITE, add, view
 
@@ -46,7 +49,7 @@ def analysed(tmp_path_factory):
         for n in range(200)
     ]
     add(open_store(folder, settings, create=True), *(record for each in readers for record in each))
-    return analyze("2026-03", folder, settings=settings), (folder / "report.html").read_text()
+    return analyze("2026-03", folder, settings=settings), (folder / "report.html").read_text(), folder
 
 
 def test_each_outcome_is_counted_as_planted(analysed):
@@ -74,6 +77,16 @@ def test_the_report_names_the_winner_and_what_it_trades(analysed):
     )
     assert "“a” and “b” were mostly shown on different days" in section
     assert "only-ann" not in analysed[1]
+
+
+def test_the_explorer_shows_the_same(analysed):
+    app = create_app(open_store(analysed[2]), print, write_delimited)
+    client = TestClient(app, base_url="http://127.0.0.1")
+    text = html.fromstring(client.get("/recommendations").text).text_content()
+    assert "“<i>mine” gets more clicks than “desk”: 25.0% of lists against 10.0%." in text
+    assert "25.0% (20.8% to 29.2%)" in text
+    rows = client.get("/recommendations?format=csv&table=widget:more").text
+    assert "more,desk,400,click_rate,0.1," in rows
 
 
 def test_a_grid_is_scored_without_its_order(analysed):

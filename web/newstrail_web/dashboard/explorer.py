@@ -24,6 +24,7 @@ from newstrail_web.dashboard.page_blocks import Block, Page
 from newstrail_web.dashboard.page_twins import WriteCsv, api_answer, page_twin
 from newstrail_web.dashboard.pages.article_pages import article_page, found_article, search_page
 from newstrail_web.dashboard.pages.readers_page import readers_page
+from newstrail_web.dashboard.pages.recommendations_page import recommendations_page
 from newstrail_web.dashboard.pages.today_page import today_page
 from newstrail_web.dashboard.pages.traffic_pages import list_page, overview, value_page
 from newstrail_web.dashboard.site_watch import SiteWatch
@@ -43,6 +44,7 @@ PAGES: dict[str, Callable[[Desk], Page]] = {
     "article": article_page,
     "find": search_page,
     "readers": readers_page,
+    "recommendations": recommendations_page,
 }
 PATHS = frozenset({*PAGES, "reports"})
 

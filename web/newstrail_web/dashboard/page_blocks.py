@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from markupsafe import Markup
+
+from newstrail_web.report.report_tables import Table
+
 Record = dict[str, Any]
 
 
@@ -94,6 +98,15 @@ class Cohorts(Block):
     """New readers by week, and how many came back in each later one."""
 
     kind = "cohorts"
+
+
+@dataclass(kw_only=True)
+class Variants(Block):
+    """One widget's experiment: the verdicts, and a column of figures for each variant."""
+
+    kind = "variants"
+    verdicts: list[Markup]
+    table: Table
 
 
 @dataclass(kw_only=True)
