@@ -3,7 +3,8 @@
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import date, timedelta
+from functools import cached_property
 
 import duckdb
 import pyarrow as pa
@@ -69,9 +70,14 @@ class StatsTables:
         finally:
             timer.cancel()
 
+    @cached_property
+    def _expired_days(self) -> set[date]:
+        """Asked once, since on AWS it may wake Redshift."""
+        return self._store.expired_days()
+
     def _refuse_if_expired(self, question: Question) -> None:
         """Only days that have visits count, so that a range may begin before the data does."""
-        if not (expired := self._store.expired_days()):
+        if not (expired := self._expired_days):
             return
         zone = self._store.time_zones().get(question.site, "UTC")
         days = self.query("SELECT DISTINCT day FROM day_visit_totals AS t")["day"].to_pylist()
