@@ -45,7 +45,7 @@ def article_at(tables: StatsTables, site: Site, address: str) -> str | None:
         "SELECT min(article_id) AS id FROM article_aliases AS a WHERE list_contains($names, alias)",
         {"names": names},
     )
-    return found["id"].to_pylist()[0]  # type: ignore[no-any-return]
+    return found["id"].to_pylist()[0]
 
 
 def matching_articles(tables: StatsTables, text: str) -> list[str]:

@@ -98,6 +98,10 @@ class TableLender:
     def _retire(self) -> None:
         """On a timer and not at the next page, so that no copy of an erased reader's rows lingers."""
         self._shared = None
-        closing = threading.Timer(CLOSING_SECONDS, lambda: self._unclosed and self._unclosed.pop(0).close())
+        closing = threading.Timer(CLOSING_SECONDS, self._close_oldest)
         closing.daemon = True
         closing.start()
+
+    def _close_oldest(self) -> None:
+        if self._unclosed:
+            self._unclosed.pop(0).close()

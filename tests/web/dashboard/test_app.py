@@ -91,6 +91,17 @@ def test_a_click_filters_and_back_undoes_it(page, store, url):  # noqa: F811
         assert not overflows(page)
 
 
+def test_the_bookmarklet_opens_the_article_that_is_being_read(page, store, url):  # noqa: F811
+    add(store, view(article_title="Dam bursts"))
+    page.goto(f"{url}find")
+    bookmarklet = page.locator("#bookmarklet a[href]").get_attribute("href")
+    page.route(f"https://{SITE}/**", lambda route: route.fulfill(body="An article"))
+    page.goto(f"https://{SITE}/news/a1?utm_source=x")
+    with page.context.expect_page() as opened:
+        page.evaluate(bookmarklet.removeprefix("javascript:"))
+    expect(opened.value.locator("h1")).to_have_text("Dam bursts", timeout=30_000)
+
+
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1200), ("dark", 360)])
 def test_pages_pass_axe(page, store, url, scheme, width):  # noqa: F811
     add(store, *(view(f"v{n}", just_now(), f"a{n}", article_author="Kim") for n in range(3)))

@@ -16,6 +16,7 @@ from newstrail_core.settings import Retention, Settings, parse_settings
 from newstrail_importers.tables.table_writing import write_delimited
 from newstrail_storage.days import busy_days
 from newstrail_storage.local.serving import serving
+from newstrail_storage.stats.stats_terms import DIMENSIONS
 from newstrail_storage.store import open_store
 from newstrail_web.dashboard import explorer
 from newstrail_web.dashboard.dashboard_app import create_app
@@ -105,12 +106,18 @@ def test_every_page_has_twins_keeps_text_as_text_and_shows_no_id(client, path):
         assert twin != "csv" or not any(c[:1] == "=" for row in csv.reader(found.iter_lines()) for c in row)
 
 
+def test_every_dimension_has_a_list(client):
+    for name in [*DIMENSIONS, "edition"]:
+        assert "<tbody>" in client.get(f"/list?{DAY}&by={name}").text, name
+
+
 def test_the_overview_compares_and_filters(client):
     found = tables(client, f"/?{DAY}")
     assert found["totals"][0] == {"metric": "visits", "value": 14, "change": pytest.approx(0.4)}
     assert found["timeline"][8] == {"hour": 8, "page_views": 9, "page_views_before": 10}
     assert [row["source"] for row in found["source"]] == ["direct"]
     assert tables(client, f"/?{DAY}&against=before")["totals"][0]["change"] is None
+    assert tables(client, f"/?{DAY}&where=segment=UNK")["totals"][0]["change"] is None
     assert tables(client, f"/?{DAY}&where=author!=Lee")["totals"][1]["value"] == 3
     [link] = re.findall(r'href="\.([^"]*)"><bdi>Mobile', client.get(f"/?{DAY}").text)
     assert tables(client, html.unescape(link))["totals"][0]["value"] == 12

@@ -22,6 +22,8 @@ TOTALS_DAYS = 63
 """The small tables are opened at least this far back, so that most pages need one opening, or share it."""
 ALIKE_COVERAGE = 0.9
 """Two ranges are compared only if each has visits on about as many days, and so was being collected."""
+UNCOMPARED = "segment"
+"""Only analysed days have segments, and each analysis draws its own. The report compares them fairly."""
 
 
 class Desk:
@@ -74,6 +76,8 @@ class Desk:
     @cached_property
     def can_compare(self) -> bool:
         """Whether the earlier range was collected as this one was: as fully, and mostly by one origin."""
+        if any(wanted.dimension == UNCOMPARED for wanted in self.question.filters):
+            return False
         days = self.unfiltered().ask(["visits"], ["day", "origin"], days=(self.earlier_days[0], self.days[1]))
         until = min(self.earlier_days[1], self.today - self.view.shift)
         now = [row["origin"] for row in days if row["day"] >= self.days[0]]
@@ -85,7 +89,7 @@ class Desk:
         self, sums: Sequence[str], by: Sequence[str] = (), where: Sequence[Filter] = ()
     ) -> tuple[list[Record], list[Record]]:
         """Rows to add up for this range and for the earlier one. Today counts up to its last whole hour."""
-        if not self.can_compare:
+        if UNCOMPARED in by or not self.can_compare:
             return [], []
         try:
             now = self._rows_so_far(sums, by, where, timedelta())

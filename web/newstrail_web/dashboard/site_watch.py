@@ -76,4 +76,4 @@ class SiteWatch:
             if site not in self._seen[kind]:
                 value = read()
                 self._seen[kind][site] = time.monotonic(), value
-            return self._seen[kind][site][1]  # type: ignore[no-any-return]
+            return self._seen[kind][site][1]

@@ -129,4 +129,4 @@ def read_view(path: str, query: QueryParams, site: Site, settings: StatsSettings
     where = view.every("where")
     if view.get("value"):  # from the form that adds a filter
         where = [*where, view.get("dimension") + view.get("test", "=") + view.get("value")]
-    return view.changed({"site": site.host, "where": where} | dict.fromkeys(("dimension", "test", "value")))
+    return view.changed({"site": site.host, "where": where, "dimension": None, "test": None, "value": None})

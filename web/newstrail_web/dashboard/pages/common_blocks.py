@@ -83,7 +83,7 @@ def _change_of(metric: str, now: Record, before: Record) -> float | None:
 def _comparison(desk: Desk, compared: bool) -> str:
     earlier = span(*desk.earlier_days)
     if not compared:
-        return f"No changes are shown, since collection was not alike on {earlier}."
+        return f"No changes are shown, since {earlier} would not be a fair comparison."
     so_far = (
         f", up to {desk.view.now.hour:02}:00 on the last day of each" if desk.today <= desk.days[1] else ""
     )
