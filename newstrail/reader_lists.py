@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
-from newstrail_analytics.readers.readers_summary import NAME_JOINER, TIERS, AudiencesSummary, LoyaltySummary
+from newstrail_analytics.readers.readers_summary import (
+    BROAD,
+    NAME_JOINER,
+    TIERS,
+    TOO_FEW_READS,
+    AudiencesSummary,
+    LoyaltySummary,
+)
 from newstrail_core import display_names
 from newstrail_core.errors import UserError
 from newstrail_core.periods import Period
@@ -69,8 +76,8 @@ def _as_of(results: Results) -> date:
 
 def _choices(results: Results) -> dict[str, list[str]]:
     audiences = results.summary("audiences", AudiencesSummary)
-    names = [audience.name for audience in audiences.audiences] if audiences else []
-    return {"loyalty": list(TIERS), "loyalty_before": list(TIERS), "audience": names}
+    names = [*(each.name for each in audiences.audiences), BROAD, TOO_FEW_READS] if audiences else []
+    return {"loyalty": list(TIERS), "loyalty_before": list(TIERS), "audience": list(dict.fromkeys(names))}
 
 
 def _condition(where: list[str], choices: dict[str, list[str]]) -> str:

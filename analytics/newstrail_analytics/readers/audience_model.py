@@ -48,8 +48,11 @@ class AudienceModel(msgspec.Struct):
 
     def _weights_for(self, reads: ReadCounts) -> np.ndarray:
         padded = np.pad(np.array(self.weights, np.float32), ((0, 0), (0, 1)))
-        places = {name.casefold(): place for place, name in enumerate(self.categories, 1)}
-        return padded[:, [0, *(places.get(name.casefold(), -1) for name in reads.categories)]]
+        exact = {name: place for place, name in enumerate(self.categories, 1)}
+        folded = {name.casefold(): place for name, place in exact.items()}
+        return padded[
+            :, [0, *(exact.get(name, folded.get(name.casefold(), -1)) for name in reads.categories)]
+        ]
 
 
 def has_read_enough(matrix: csr_array) -> np.ndarray:
@@ -100,9 +103,7 @@ def _sample(reads: ReadCounts, seed: int) -> ReadCounts:
     readers = np.flatnonzero(has_read_enough(reads.matrix))
     matrix = reads.matrix[np.random.default_rng(seed).permutation(readers)[:SAMPLE]]
     if len(readers):
-        totals = matrix.sum(1)
-        scale = np.minimum(1, np.quantile(totals, HEAVY_READER, method="lower") / totals)
-        matrix = csr_array(matrix.multiply(scale[:, None]), dtype=np.float32)
+        matrix = interest_mixture.capped(matrix, HEAVY_READER)
     return ReadCounts(matrix, reads.categories)
 
 

@@ -36,6 +36,13 @@ def bits_gained(reads: csr_array, weights: np.ndarray) -> float:
     return float(np.logaddexp.reduce(scores(reads, weights), axis=0).sum() / reads.sum() / np.log(2))
 
 
+def capped(reads: csr_array, quantile: float) -> csr_array:
+    """Scales down the reads of each reader who has more than the one at the quantile."""
+    totals = reads.sum(1)
+    scale = np.minimum(1, np.quantile(totals, quantile, method="lower") / totals)
+    return csr_array(reads.multiply(scale[:, None]), dtype=np.float32)
+
+
 def grow(reads: csr_array, anchors: np.ndarray, steps: int = STEPS, *, rest: bool = True) -> np.ndarray:
     """Weights with a class for each anchor and, with `rest`, one for all else.
 

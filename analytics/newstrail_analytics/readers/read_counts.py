@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 SURGE = 1.5
 """A category's reads count in full up to this many times its usual share, and no more past that."""
+STRAYS = 0.03
+"""A day or week with less than this share of the usual reads says nothing of what is usual."""
 WEEKS_FROM = 21
 """From this many days on, surges are told by the week, which lets a weekly column count."""
 
@@ -30,16 +32,23 @@ class ReadCounts:
 def surge_weights(days: np.ndarray, categories: np.ndarray, reads: np.ndarray) -> np.ndarray:
     """What each read of a category on a day counts for: less while a big story swells the category.
 
-    The arguments run in parallel, with days and categories as numbers from 0.
+    The arguments run in parallel, with days and categories as whole numbers.
     """
-    span = days.max() - days.min() + 1
-    spells = np.unique((days.max() - days) // (7 if span >= WEEKS_FROM else 1), return_inverse=True)[1]
+    dates, day_places = np.unique(days, return_inverse=True)
+    busy_days = dates[_is_ordinary(np.bincount(day_places, reads))]
+    length = 7 if len(busy_days) >= WEEKS_FROM else 1
+    spells = np.unique((busy_days[-1] - days) // length, return_inverse=True)[1]
     counts = csr_array((reads.astype(float), (spells, categories))).toarray()
     totals = counts.sum(1, keepdims=True)
-    usual = np.median(counts / totals, axis=0) * totals
+    usual = np.median((counts / totals)[_is_ordinary(totals[:, 0])], axis=0) * totals
     # Three standard errors and a few reads spare a small category, whose share swings by chance.
     allowed = SURGE * usual + 3 * np.sqrt(usual) + 3
     return np.minimum(1, allowed / np.maximum(counts, 1))[spells, categories]
+
+
+def _is_ordinary(totals: np.ndarray) -> np.ndarray:
+    """Stray events fill many days, so days are judged against the one that holds the median read."""
+    return totals >= STRAYS * np.quantile(totals, 0.5, weights=totals, method="inverted_cdf")
 
 
 def count_reads(reads: pd.DataFrame) -> tuple[pd.Index, ReadCounts]:

@@ -2,12 +2,12 @@
 -- id, only the converting visit is known.
 WITH viewed AS (
     SELECT c.conversion, w.time, w.step, w.page, w.given_id, w.paywall_stops
-    FROM period_conversions AS c
+    FROM (FROM period_conversions WHERE is_followed) AS c
     JOIN (FROM past_page_views WHERE day >= {first_day}) AS w USING (reader_id)
     WHERE w.time BETWEEN c.time - INTERVAL {days} DAYS AND c.time
     UNION ALL
     SELECT c.conversion, w.time, w.step, w.page, w.given_id, w.paywall_stops
-    FROM (FROM period_conversions WHERE reader_id IS NULL) AS c
+    FROM (FROM period_conversions WHERE NOT is_followed) AS c
     JOIN counted_page_views AS w USING (visit_number)
     WHERE w.time BETWEEN c.time - INTERVAL {days} DAYS AND c.time
 ),

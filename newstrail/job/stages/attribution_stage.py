@@ -17,6 +17,8 @@ from newstrail_analytics.readers.content_summaries import (
 from newstrail_core.disclosure import ENOUGH_PEOPLE
 from newstrail_storage.duck import count
 
+MOST_CONVERSIONS = 300
+"""An id with more is a script's, or many people's. Following it would take the square of its size."""
 SHOWN_CREDITS = 15
 SHOWN_GOALS = 3
 SHOWN_PATHS = 10
@@ -30,14 +32,15 @@ def analyze(run: Run) -> AttributionSummary:
     run.shared(prepare_reading)
     # A visit that began the day before may reach into the window.
     first_day = run.period.first_day - timedelta(CREDIT_DAYS + 1)
+    conversions = stage_sql("period_conversions", most_conversions=MOST_CONVERSIONS, **DISCLOSURE)
     touches = stage_sql("conversion_touches", days=CREDIT_DAYS, first_day=sql_day(first_day))
-    db.execute(f"CREATE TEMP TABLE period_conversions AS {stage_sql('period_conversions', **DISCLOSURE)}")
+    db.execute(f"CREATE TEMP TABLE period_conversions AS {conversions}")
     db.execute(f"CREATE TEMP TABLE conversion_touches AS {touches}")
     run.save("article_credit", stage_sql("article_credit"))
     run.save("article_paywalls", stage_sql("article_paywalls"))
     return AttributionSummary(
         goals=[_credit(run, goal) for goal in (None, *_leading_goals(run))],
-        identified=count(db, "period_conversions WHERE reader_id NOTNULL"),
+        identified=count(db, "period_conversions WHERE is_followed"),
         paths=structs(run, stage_sql("converting_paths", most=SHOWN_PATHS, **DISCLOSURE), CategoryPath),
     )
 

@@ -45,6 +45,14 @@ def test_one_weeks_big_story_makes_no_audience():
     assert not found["audience"].str.contains("flood").any()
 
 
+def test_weeks_of_stray_events_do_not_make_all_reading_look_like_a_surge():
+    reads = planted(3).assign(
+        time=lambda frame: pd.to_datetime(frame.index % 14, unit="D", origin="2026-01-01")
+    )
+    strays = pd.DataFrame({"reader_id": 0, "category": "c0", "time": pd.date_range("2026-01-15", periods=60)})
+    assert count_reads(pd.concat([reads, strays]))[1].matrix.sum() > 0.99 * len(reads)
+
+
 def test_no_one_reader_draws_an_audience():
     flood = pd.DataFrame({"reader_id": -1, "category": ["spam"] * 50_000})
     assert Audiences().fit(pd.concat([planted(3), flood])).names_ == Audiences().fit(planted(3)).names_

@@ -66,20 +66,33 @@ def planted_site(folder):
     )
 
 
-def tiers_by_hand(days_by_reader, month):
-    """For unbroken data. `days_by_reader` holds each reader's set of dates."""
+def days_with_data(days_by_reader, month):
+    """Up to the month's end, less any five or more in a row with next to no readers."""
+    readers = days_by_reader.explode().value_counts().sort_index()[: month.end_time.date()]
+    calendar = pd.date_range(readers.index[0], month.end_time).date
+    busy = readers.reindex(calendar, fill_value=0) >= 0.02 * readers.tail(90).median()
+    silence = (~busy).groupby(busy.cumsum()).transform("sum")
+    return list(calendar[busy | (busy.cummax() & (silence < 5))])
+
+
+def tiers_by_hand(days_by_reader, month, with_data):
+    """`days_by_reader` holds each reader's set of dates."""
     first, last = month.start_time.date(), month.end_time.date()
-    data_from = min(map(min, days_by_reader))
     recent = min(first, last - timedelta(29))
-    known = min(((last - data_from).days + 1) / 30, 1)
+    with_data = [day for day in with_data if day <= last]
+    known = sum((last - day).days < 30 for day in with_data) / 30
 
     def tier(days):
         days = [day for day in days if day <= last]
         if not days:
             return None
-        if min(days) >= max(recent, data_from + timedelta(30)):
+        if min(days) >= recent and sum(day < min(days) for day in with_data) >= 30:
             return "new"
-        if 14 <= (last - max(days)).days < 60 and sum((max(days) - day).days < 30 for day in days) >= 4:
+        silence, habit = (
+            sum(day > max(days) for day in with_data),
+            sum((max(days) - day).days < 30 for day in days),
+        )
+        if silence >= 14 and (last - max(days)).days < 60 and habit >= 4:
             return "lapsing"
         if max(days) < recent:
             return None
@@ -91,10 +104,11 @@ def tiers_by_hand(days_by_reader, month):
 
 def assert_counted_alike(loyalty, table, days_by_reader, month):
     """The tiers, moves and cohorts of one month's analysis."""
-    now = tiers_by_hand(days_by_reader, month)
+    with_data = days_with_data(days_by_reader, month)
+    now = tiers_by_hand(days_by_reader, month, with_data)
     assert table.set_index("reader_id")["loyalty"].to_dict() == now.dropna().to_dict()
     if loyalty.moves:
-        pairs = pd.DataFrame({"before": tiers_by_hand(days_by_reader, month - 1), "after": now})
+        pairs = pd.DataFrame({"before": tiers_by_hand(days_by_reader, month - 1, with_data), "after": now})
         moves = pairs.dropna(how="all").fillna("").value_counts().to_dict()
         assert {(m.before or "", m.after or ""): m.readers for m in loyalty.moves} == moves
     weeks = days_by_reader.map(lambda days: {day - timedelta(day.weekday()) for day in days})
