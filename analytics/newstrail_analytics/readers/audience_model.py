@@ -78,12 +78,14 @@ def fit_audiences(reads: ReadCounts, seed: int = 0) -> AudienceModel:
     return AudienceModel([*names, BROAD], [sample.categories[place] for place in kept], weights.tolist())
 
 
-def agreement_of_halves(reads: ReadCounts, seed: int = 0) -> float:
-    """The adjusted mutual information of two fits, each on half of the readers."""
+def agreement_of_refits(reads: ReadCounts, seed: int = 0) -> float:
+    """The adjusted mutual information of two fits on resampled readers, which differ as two samples would."""
     from sklearn.metrics import adjusted_mutual_info_score
 
     sample = _sample(reads, seed)
-    fits = [fit_audiences(half, seed) for half in _halves(sample)]
+    size = sample.matrix.shape[0]
+    draws = np.random.default_rng(seed).integers(max(size, 1), size=(2, size))
+    fits = [fit_audiences(ReadCounts(sample.matrix[drawn], sample.categories), seed) for drawn in draws]
     if any(len(fit.names) == 1 for fit in fits):
         return 0.0
     first, second = (fit.classify(sample) for fit in fits)
@@ -92,7 +94,8 @@ def agreement_of_halves(reads: ReadCounts, seed: int = 0) -> float:
 
 def is_outdated(model: AudienceModel, reads: ReadCounts, seed: int = 0) -> bool:
     """Whether a fit on half of the readers describes the other half clearly better."""
-    fitted, held_out = _halves(_sample(reads, seed))
+    sample = _sample(reads, seed)
+    fitted, held_out = (ReadCounts(sample.matrix[start::2], sample.categories) for start in (0, 1))
     if not held_out.matrix.nnz:
         return False
     old = max(model.bits_gained(held_out), 0)
@@ -105,10 +108,6 @@ def _sample(reads: ReadCounts, seed: int) -> ReadCounts:
     if len(readers):
         matrix = interest_mixture.capped(matrix, HEAVY_READER)
     return ReadCounts(matrix, reads.categories)
-
-
-def _halves(sample: ReadCounts) -> list[ReadCounts]:
-    return [ReadCounts(sample.matrix[start::2], sample.categories) for start in (0, 1)]
 
 
 def _readers_by_category(matrix: csr_array) -> np.ndarray:

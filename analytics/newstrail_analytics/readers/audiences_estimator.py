@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
 from newstrail_analytics.readers.audience_finding import label_readers
-from newstrail_analytics.readers.audience_model import AudienceModel, agreement_of_halves, fit_audiences
+from newstrail_analytics.readers.audience_model import AudienceModel, agreement_of_refits, fit_audiences
 from newstrail_analytics.readers.read_counts import count_reads
 from newstrail_core.errors import UserError
 
@@ -20,10 +20,10 @@ class Audiences(ClusterMixin, BaseEstimator):
         self.seed = seed
 
     def fit(self, reads: pd.DataFrame, y: None = None) -> Self:
-        """Sets `labels_`, `names_`, and `agreement_`: from 0 to 1, how alike fits on two halves came out."""
+        """Sets `labels_`, `names_`, and `agreement_`: from 0 to 1, how alike two refits came out."""
         readers, counts = count_reads(reads)
         self.model_ = fit_audiences(counts, self.seed)
-        self.agreement_ = agreement_of_halves(counts, self.seed)
+        self.agreement_ = agreement_of_refits(counts, self.seed)
         self.labels_ = label_readers(self.model_, readers, counts)
         return self
 

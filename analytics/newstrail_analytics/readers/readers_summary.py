@@ -129,7 +129,7 @@ class AudiencesSummary(Struct):
     redrawn: bool
     """Whether they take the place of earlier ones."""
     agreement: float
-    """How alike two fits on different readers grouped readers, from 0 to 1."""
+    """How alike two fits on resampled readers grouped them, from 0 to 1."""
     model: Raw
 
     @property

@@ -12,7 +12,7 @@ from newstrail.job.readers.reader_tiers import reading_by
 from newstrail.job.stage import Skipped, Stage
 from newstrail_analytics.readers.audience_model import (
     AudienceModel,
-    agreement_of_halves,
+    agreement_of_refits,
     fit_audiences,
     is_outdated,
 )
@@ -57,7 +57,7 @@ def _definition(run: Run, reads: ReadCounts) -> AudiencesSummary:
     last = _last_definition(run)
     if last and not run.refit:
         kept = msgspec.json.decode(last.model, type=AudienceModel)
-        can_firm_up = not last.is_firm and agreement_of_halves(reads, run.seed) >= FIRM_AGREEMENT
+        can_firm_up = not last.is_firm and agreement_of_refits(reads, run.seed) >= FIRM_AGREEMENT
         if not can_firm_up and not is_outdated(kept, reads, run.seed):
             return msgspec.structs.replace(last, redrawn=last.redrawn and last.fitted_on == run.period.name)
     model = fit_audiences(reads, run.seed)
@@ -67,7 +67,7 @@ def _definition(run: Run, reads: ReadCounts) -> AudiencesSummary:
         audiences=[],
         fitted_on=run.period.name,
         redrawn=last is not None,
-        agreement=agreement_of_halves(reads, run.seed),
+        agreement=agreement_of_refits(reads, run.seed),
         model=msgspec.Raw(msgspec.json.encode(model)),
     )
 

@@ -60,6 +60,7 @@ def analyze(run: Run) -> ScorecardsSummary:
         cards = [_card(row, shares) for row in db.table("shown_cards").to_arrow_table().to_pylist()]
     elif not evergreens:
         raise Skipped("nothing_to_score")
+    db.execute("DROP TABLE article_views")  # frees memory for the stages to come
     [totals] = db.sql("SELECT count(*) FILTER (is_output), sum(views) FROM article_scores").fetchall()
     return ScorecardsSummary(articles=totals[0], views=totals[1], cards=cards, evergreens=evergreens)
 

@@ -99,6 +99,18 @@ def test_nobody_is_new_or_lapsing_because_the_data_begins_or_ends(site, april, t
     assert may.tier("loyal").reading.readers >= 0.7 * may.tier("loyal").before
 
 
+def test_a_week_takes_the_earlier_audiences_and_yields_to_its_month_in_stats(site, april, tmp_path):
+    folder = shutil.copytree(site, tmp_path / "data")
+    week = analyze_readers("2026-W15", folder)
+    assert week.summary("audiences", AudiencesSummary).fitted_on == "2026-03"
+    assert week.summary("loyalty", LoyaltySummary).rules.recent_from == date(2026, 3, 14)
+    assert list(
+        newstrail.sql("SELECT period FROM reader_calendar WHERE day = '2026-04-08'", folder)["period"]
+    ) == ["2026-04"]
+    assert set(newstrail.readers(folder)["period"]) == {"2026-04"}
+    assert "reader_periods" not in analyze_readers("2026-04", folder, source="twitter").table_names
+
+
 def test_journeys_equal_a_plain_count(april, views):
     own = views[views["day"].between(date(2026, 4, 1), date(2026, 4, 30))]
     pairs = own.pivot(index="visit_id", columns="step", values="article_id")
