@@ -1,11 +1,12 @@
 """The collector: the same app on one machine and on AWS, over a different stream."""
 
+import hmac
 import time
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.types import Receive, Scope, Send
 
 from newstrail_collector.commits import GroupCommit
@@ -13,6 +14,7 @@ from newstrail_collector.intake import Intake
 from newstrail_collector.stream import Stream
 from newstrail_collector.tracker import Tracker
 from newstrail_core.admission import Admission
+from newstrail_core.deployment import ORIGIN_HEADER
 from newstrail_core.settings import Settings
 
 EVENTS_PATH = "/v1/events"
@@ -22,13 +24,19 @@ class CollectorApp(FastAPI):
     """Hands posted events straight to the intake, ahead of the middleware and the router."""
 
     intake: Intake
+    origin_secret: bytes | None = None
+    """What CloudFront sends. Whoever bypassed it could forge its address and location headers."""
 
-    def intake_for(self, headers: Sequence[tuple[bytes, bytes]]) -> Intake | None:
-        """The intake, for a post that need not pass through ASGI. An app that guards this one may say no."""
-        return self.intake
+    def lets_in(self, headers: Sequence[tuple[bytes, bytes]]) -> bool:
+        """Whether a request has the secret, where one is needed."""
+        return self.origin_secret is None or hmac.compare_digest(
+            dict(headers).get(ORIGIN_HEADER.encode(), b""), self.origin_secret
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("path") == EVENTS_PATH and scope.get("method") == "POST":
+        if scope["type"] == "http" and scope["path"] != "/health" and not self.lets_in(scope["headers"]):
+            await PlainTextResponse("Use the address in the script tag.\n", 403)(scope, receive, send)
+        elif scope.get("path") == EVENTS_PATH and scope.get("method") == "POST":
             await self.intake(scope, receive, send)
         else:
             await super().__call__(scope, receive, send)

@@ -6,14 +6,14 @@ in pieces, goes to uvicorn untouched and reaches the same `Intake` through the a
 
 import asyncio
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from newstrail_collector.batches import Refusal
-from newstrail_collector.collector_app import EVENTS_PATH
-from newstrail_collector.intake import Answer, Intake
+from newstrail_collector.collector_app import EVENTS_PATH, CollectorApp
+from newstrail_collector.intake import Answer
 from newstrail_core.records import Record
 
 _REQUEST_LINE = f"POST {EVENTS_PATH} HTTP/1.1\r\n".encode()
@@ -58,7 +58,8 @@ class DirectPosts(HttpToolsProtocol):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self._intake_for = self.config.app.intake_for  # type: ignore[union-attr]
+        self._app = cast(CollectorApp, self.config.app)
+        self._intake = self._app.intake
         self._post = _WholePost()
         self._inside_request = self._answer_due = self._closing = False
         self._held = b""
@@ -67,9 +68,9 @@ class DirectPosts(HttpToolsProtocol):
         if self._answer_due:  # answers must keep the order of the requests
             self._held += data
             self.flow.pause_reading()
-        elif intake := self._whole_post_intake(data):
+        elif self._is_whole_post(data) and self._app.lets_in(self._post.headers):
             self._unset_keepalive_if_required()
-            self._take(intake, self._post.headers, self._post.body)
+            self._take(self._post.headers, self._post.body)
         else:
             super().data_received(data)
 
@@ -87,27 +88,26 @@ class DirectPosts(HttpToolsProtocol):
         else:
             super().shutdown()
 
-    def _whole_post_intake(self, data: bytes) -> Intake | None:
-        is_whole_post = data.startswith(_REQUEST_LINE) and self._is_idle() and self._post.read(data)
-        return self._intake_for(self._post.headers) if is_whole_post else None
+    def _is_whole_post(self, data: bytes) -> bool:
+        return data.startswith(_REQUEST_LINE) and self._is_idle() and self._post.read(data)
 
     def _is_idle(self) -> bool:
         answered = self.cycle is None or self.cycle.response_complete
         return answered and not self._inside_request and not self.flow.write_paused
 
-    def _take(self, intake: Intake, headers: list[tuple[bytes, bytes]], body: bytes) -> None:
+    def _take(self, headers: list[tuple[bytes, bytes]], body: bytes) -> None:
         try:
-            sender = intake.identify(self.client[0] if self.client else "", headers)
-            records, durable = intake.submit(sender, body)
+            sender = self._intake.identify(self.client[0] if self.client else "", headers)
+            records, durable = self._intake.submit(sender, body)
         except Refusal as refusal:
-            self._send(intake.refuse(refusal))
+            self._send(self._intake.refuse(refusal))
         else:
             self._answer_due = True
-            durable.add_done_callback(partial(self._conclude, intake, records))
+            durable.add_done_callback(partial(self._conclude, records))
 
-    def _conclude(self, intake: Intake, records: list[Record], durable: asyncio.Future[bool]) -> None:
+    def _conclude(self, records: list[Record], durable: asyncio.Future[bool]) -> None:
         self._answer_due = False
-        self._send(intake.conclude(records, durable=durable.result()))
+        self._send(self._intake.conclude(records, durable=durable.result()))
         held, self._held = self._held, b""
         if held and not self.transport.is_closing():
             self.data_received(held)
