@@ -61,7 +61,7 @@ def count_reads(reads: pd.DataFrame) -> tuple[pd.Index, ReadCounts]:
     if missing := [column for column in ("reader_id", "category") if column not in reads]:
         raise UserError(f"The reads have no {missing[0]} column: give reader_id and category, a row a read.")
     rows, readers = pd.factorize(reads["reader_id"])
-    spelled = reads["category"].astype("string").str.strip().replace("", pd.NA)
+    spelled = reads["category"].astype("string").str.strip().replace({"": pd.NA})
     spellings = spelled.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
     names = sorted({name.casefold(): name for name in reversed(spellings)}.items())
     places = {key: place for place, (key, _) in enumerate(names)}
