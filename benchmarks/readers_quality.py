@@ -1,4 +1,4 @@
-"""Loyalty on a real year: each month against a plain pandas count, and the score against next month's return."""
+"""Loyalty on a real year: each month against a pandas count, and the score against next month's return."""
 
 import tempfile
 

@@ -1,5 +1,7 @@
 """`newstrail demo`."""
 
+import shlex
+
 import click
 
 from newstrail.cli.options import data_option, say, seed_option
@@ -15,3 +17,4 @@ def demo(data: str, months: int, visits: int, seed: int) -> None:
     from newstrail.demo.demo_run import run_demo
 
     click.echo(run_demo(data, months=months, visits_per_month=visits, seed=seed, progress=say))
+    say(f"Open that file in a browser, or explore with `newstrail dashboard --data {shlex.quote(data)}`.")

@@ -32,7 +32,9 @@ def run_until_step(operation, folder, fatal_step):
     def fatal(function):
         def call(*arguments, **options):
             # The many tables of the modelled days count only with their index, so that is the step to try.
-            matters = not options and not re.search(r"/scratch/newstrail-|/days/.*parquet", str(arguments[-1]))
+            matters = not options and not re.search(
+                r"/scratch/newstrail-|/days/.*parquet", str(arguments[-1])
+            )
             if matters and next(steps) == fatal_step:
                 os.kill(os.getpid(), signal.SIGKILL)
             return function(*arguments, **options)
