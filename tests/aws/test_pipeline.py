@@ -28,7 +28,7 @@ def send_traffic(collector):
     """Returns the number of events sent."""
     good = [event for number in range(VISITS) for event in visit(number)]
     bad = [good[0] | {"id": "no-type", "type": "?"}, good[0] | {"id": "stale", "time": 10**12}]
-    batches = [good[:100], good[100:], good[90:110], bad]
+    batches = [good[:100], good[100:200], good[200:], good[90:110], bad]
     for batch in batches:
         post(collector, batch)
     post(collector, visit(VISITS), agent="Googlebot/2.1")
