@@ -26,6 +26,8 @@ TREE_ROWS = DEFAULT_SAMPLE
 """A merge tree needs memory for every pair of rows, so a larger sample is cut to this many."""
 AFFINITY_ROWS = 500
 """On 5,000 rows, its four configurations would take longer than all the rest of a fit three times over."""
+ARPACK_ROWS = 200
+"""On fewer, ARPACK can run out of directions, and then restarts from a vector that no seed reaches."""
 
 Labelings = Iterable[np.ndarray]
 
@@ -51,6 +53,7 @@ def build_library(points: np.ndarray, seed: int, families: Sequence[Family] = FA
         # A poor configuration is no fault: the consensus outvotes it.
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "Graph is not fully connected")
+        warnings.filterwarnings("ignore", "(?s)Exited|The problem size")  # LOBPCG's remarks on small graphs
         for family in families:
             for value, labels in zip(family.values, algorithms.run(family), strict=True):
                 if 2 <= count_clusters(labels) < len(points) - 1:
@@ -101,6 +104,7 @@ class _Algorithms:
             # The solver finds fewer eigenvectors than there are rows.
             model = SpectralClustering(
                 min(count, len(self.points) - 1),
+                eigen_solver="arpack" if len(self.points) >= ARPACK_ROWS else "lobpcg",
                 affinity="nearest_neighbors",
                 n_neighbors=configurations.SPECTRAL_NEIGHBOURS,
                 n_init=1,
