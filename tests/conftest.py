@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 CACHE = tempfile.TemporaryDirectory()
@@ -24,6 +25,8 @@ for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "NEWSTRAIL_DATA", "NEWSTRAIL_SE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# Hypothesis also draws the constants of whichever modules are loaded, which varies from run to run.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.fixture(scope="session")

@@ -68,12 +68,12 @@ def test_retention_removes_old_rows_and_archive_files(aws, store):
 
 
 def test_an_import_counts_once_and_can_be_undone(store):
-    batch = records(3)
+    batch, undone = records(3), balanced_ledger(store).undone
     import_id, ledger = add(store, *batch)
     assert (ledger.stored, add(store, *batch)[1].duplicate) == (3, 3)
     assert store.undo_import(import_id).rows == {"events": 3, "rejects": 0}
     assert not stored(store, batch)
-    assert balanced_ledger(store).undone == 3
+    assert balanced_ledger(store).undone == undone + 3
 
 
 def test_an_undo_leaves_what_another_import_brought_and_a_replacement_corrects_it(store):

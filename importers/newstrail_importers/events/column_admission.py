@@ -99,6 +99,7 @@ class Admitter:
         dates = pc.binary_join_element_wise(times.cast(pa.string()), "Z", "")
         if written.type == pa.string():
             dates = pc.if_else(pc.match_substring_regex(written, r"^\d{4}-\d\d-"), written, dates)
+            dates = pc.coalesce(dates, written)  # even an unreadable one says that the page is an article
         return raw.drop_columns(name).append_column(name, dates)
 
     def _page_columns(self, sent: pa.Table, *, needs_url: bool) -> Columns:

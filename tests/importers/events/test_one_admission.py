@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from msgspec.inspect import DictType, IntType, ListType, LiteralType
 
@@ -93,6 +93,7 @@ def as_collected(sent):
 
 
 @settings(max_examples=15)
+@example([PLAIN | {"url": f"{HOME}/sports", "article": {"published_at": "soon"}, "user_agent": PHONE}])
 @given(st.lists(events(), min_size=40, max_size=40))
 def test_any_event_gives_the_same_record_live_and_imported(tmp_path_factory, drawn):
     sent = [

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import math
 import re
 from dataclasses import dataclass
 from datetime import date
@@ -15,6 +16,7 @@ from lxml import html
 import newstrail
 from newstrail.demo.planted_changes import Growth, Shift
 from newstrail.demo.simulation import Simulation
+from newstrail_analytics.readers.readers_summary import LoyaltySummary
 from newstrail_core.display_names import name as spelled
 from newstrail_core.settings import Settings
 from newstrail_core.settings.model_settings import ModelSettings
@@ -29,7 +31,7 @@ COLUMNS = {
     "Devices": "device",
     "Countries": "country",
     "Categories": "lead_category",
-    "Readers": "segment",
+    "Segments": "segment",
 }
 CHECKS = {}
 
@@ -109,7 +111,7 @@ def shift(truth, topic, name, direction, before, share, daily_direction, amount)
     growth = (this * len(truth.visits) / truth.days) / (
         last * len(truth.before.visits) / truth.before.days
     ) - 1
-    if topic != "Readers":
+    if topic != "Segments":
         assert bool(daily_direction) == ((growth > 0) != (this > last))
     if daily_direction:
         assert (growth > 0) == (daily_direction == "rise")
@@ -161,6 +163,65 @@ def winner(truth, topic, leader, rival, ours, theirs, direction, *scores):
             assert_rounds(score, truth.scores[name], slack=0.01)
 
 
+@check(
+    r"(?:Among readers with an id, the|The) busiest 5% (?:of readers )?made (\S+) of visits\."
+    r"(?: Regular and loyal readers, (\S+) in all, made (\S+)\.)?"
+)
+def busiest_readers(truth, topic, share, habitual, made):
+    visits = truth.visits["reader_id"].value_counts()
+    assert_rounds(share, visits.head(math.ceil(0.05 * len(visits))).sum() / visits.sum(), slack=0.02)
+    if habitual:
+        own = truth.readers.query("loyalty in ('regular', 'loyal')")["reader_id"]
+        assert_rounds(habitual, len(own))
+        assert_rounds(made, visits.reindex(own).sum() / visits.sum())
+
+
+@check(
+    r"(\S+) readers are lapsing: they had a habit, and have not come for (\d+) days\."
+    r"(?: Of those who were lapsing a month before, (\S+) came back\.)?"
+)
+def lapsing(truth, topic, count, days, back):
+    own = truth.readers.query("loyalty == 'lapsing'")["reader_id"]
+    assert_rounds(count, len(own))
+    last_days = truth.history.groupby("reader_id")["day"].max()
+    assert (truth.history["day"].max() - last_days[own].max()).days >= int(days)
+    if back:
+        earlier = truth.readers.query("loyalty_before == 'lapsing'")
+        came = (earlier["visits"] > 0).sum()
+        assert_rounds(back, came / truth.lapsing_before)
+
+
+@check(r"Of the last three months’ new readers, (\S+) came back within (\d+) days\.")
+def newcomers(truth, topic, share, days):
+    first = truth.history.groupby("reader_id")["day"].min()
+    waited = (truth.history["day"] - truth.history["reader_id"].map(first)).dt.days
+    returned = truth.history.loc[waited.between(1, int(days)), "reader_id"]
+    began, ended = truth.history["day"].min(), truth.history["day"].max()
+    new = first[((first - began).dt.days >= 30) & (ended - first).dt.days.between(int(days), 89)]
+    assert_rounds(share, new.index.isin(returned).mean(), slack=0.05)  # the edges allow for outages
+
+
+@check(r"The most common interest is (.+), for (\S+) of the readers who read enough to tell\.")
+def largest_audience(truth, topic, name, share):
+    shares = truth.readers.query("audience != 'too_few_reads'")["audience"].value_counts(normalize=True)
+    shares = shares.drop("broad_interests", errors="ignore")
+    assert_rounds(share, shares.max())
+    assert shares.idxmax().split(" + ")[0].lower() in name.lower()
+
+
+@check(r"“(.+)” was the last article before (\S+) of (\S+) conversions\.")
+def winning_article(truth, topic, title, won, conversions):
+    assert 0 < int(won) <= int(conversions) <= truth.visits["conversions"].sum()
+    assert truth.reads["article"].str.endswith(title).any()
+
+
+@check(r"(.+) was (?:only )?(\S+) of new articles, but (only )?(\S+) of reading\.")
+def supply(truth, topic, name, output, only, reading):
+    assert_rounds(output, (truth.published["category"] == name).mean())
+    assert_rounds(reading, (truth.reads["category"] == name).mean())
+    assert (float(reading[:-1]) < float(output[:-1])) == bool(only)
+
+
 def pages(store):
     report = html.fromstring(report_html(store))
     contents = json.loads(report.get_element_by_id("contents").text)
@@ -176,7 +237,7 @@ def truth_of(folder, results, days, before):
     within = f"day BETWEEN '{span.first_day}' AND '{span.last_day}'"
     visits = f"SELECT v.*, segment FROM visits AS v LEFT JOIN visit_segments USING (visit_id) WHERE {within}"
     reads = f"""
-        SELECT visit_id, day, article_id, coalesce(a.title, a.page, a.url, article_id) AS article
+        SELECT visit_id, day, article_id, category, coalesce(a.title, a.page, a.url, article_id) AS article
         FROM page_views JOIN articles AS a USING (article_id) WHERE {within}"""
     frames = [newstrail.sql(query, data=folder).astype({"day": "M8[s]"}) for query in (visits, reads)]
     if (chains := results.table("chains")) is not None:
@@ -187,6 +248,13 @@ def truth_of(folder, results, days, before):
         SELECT variant, count(*) FILTER (type = 'click') / count(*) FILTER (type = 'impression')
         FROM actions WHERE {within} GROUP BY 1"""
     truth.click_rates = dict(newstrail.sql(rates, data=folder).to_numpy())
+    truth.readers = results.table("reader_periods")
+    loyalty = results.summary("loyalty", LoyaltySummary)
+    truth.lapsing_before = loyalty and loyalty.tier("lapsing").before
+    history = f"SELECT reader_id, day FROM reader_days WHERE day <= '{span.last_day}'"
+    truth.history = newstrail.sql(history, data=folder).astype({"day": "M8[s]"})
+    published = f"SELECT category FROM articles WHERE {within.replace('day', 'published_at::DATE', 1)}"
+    truth.published = newstrail.sql(published, data=folder)
     return truth
 
 
@@ -202,9 +270,9 @@ def checked_headlines(folder, days_by_period):
         truth.scores = {row[0].text_content(): float(row[1].get("data-value")) for row in rows}
         for item in shown[period].xpath("//ul[@class='findings']/li"):
             topic, sentence, *note = (" ".join(part.text_content().split()) for part in item)
-            [(function, match)] = [
-                (f, m) for pattern, f in CHECKS.items() if (m := pattern.fullmatch(sentence))
-            ]
+            matches = [(f, m) for pattern, f in CHECKS.items() if (m := pattern.fullmatch(sentence))]
+            assert len(matches) == 1, sentence
+            [(function, match)] = matches
             change = function(truth, topic, *match.groups())
             ran.add(function.__name__)
             if note:
