@@ -93,13 +93,13 @@ def first_label(rows: int, rules: Iterable[tuple[str, Values]]) -> pa.Array:
     return pa.array([*labels, None], TEXT).take(places)
 
 
-def in_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def in_threads(function: Callable[[T], R], items: Iterable[T], ahead: int = AHEAD) -> Iterator[R]:
     """`map`, working ahead. Arrow and NumPy let go of the interpreter's lock."""
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 6)) as pool:
         waiting: deque[Future[R]] = deque()
         for item in items:
             waiting.append(pool.submit(function, item))
-            if len(waiting) > AHEAD:
+            if len(waiting) > ahead:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

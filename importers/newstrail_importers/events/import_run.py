@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from newstrail_core.errors import UserError
 from newstrail_core.referrals import Referrals
 from newstrail_core.urls import is_within
-from newstrail_importers.events.arrays import column, gathered, joined, with_columns
+from newstrail_importers.events.arrays import column, gathered, in_threads, joined, with_columns
 from newstrail_importers.events.column_admission import Admitter
 from newstrail_importers.events.earlier_imports import EarlierImports
 from newstrail_importers.events.formats import Format, find_format
@@ -106,8 +106,8 @@ class ImportRun:
         account = self.reading.account = self.understood[kind.name] = Understanding.expecting(
             kind.name, _MATTERING
         )
-        for raw in gathered(self._read(kind), BATCH_ROWS):
-            records = _records(kind, raw, admitter)
+        batches = gathered(self._read(kind), BATCH_ROWS)
+        for raw, records in in_threads(lambda raw: (raw, _records(kind, raw, admitter)), batches, ahead=2):
             self._observe(account, raw, records)
             if kind.needs == "visits":
                 visits.add(records, raw)

@@ -1,6 +1,8 @@
 """Builds one block of days with DuckDB. Blocks need nothing from each other, so any machine can build one."""
 
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -10,7 +12,7 @@ from duckdb import DuckDBPyConnection
 
 from newstrail_core.periods import day_bounds
 from newstrail_storage.days.day_tables import DAY_TABLES, build_statements
-from newstrail_storage.duck import between, connect_in, count, literal, select_files, write_parquet
+from newstrail_storage.duck import between, connect_in, count, literal, select_files
 from newstrail_storage.schemas import EVENT_SCHEMA
 
 
@@ -26,6 +28,16 @@ class BlockTask:
     events: list[Path]
     crossings: pa.Table
     """The `origin`, `visit_id` and first `day` of the visits that cross one of the block's midnights."""
+
+
+def build_here(tasks: Sequence[BlockTask], folder: Path) -> Iterator[tuple[BlockTask, dict[str, Path]]]:
+    """Yields each block's files. Two are built at a time, since one leaves cores idle between its steps."""
+
+    def build(task: BlockTask) -> tuple[BlockTask, dict[str, Path]]:
+        return task, build_block(task, Path(tempfile.mkdtemp(dir=folder)))
+
+    with ThreadPoolExecutor(2) as pool:
+        yield from pool.map(build, tasks)
 
 
 def build_block(task: BlockTask, folder: Path) -> dict[str, Path]:
@@ -72,5 +84,5 @@ def define_sites(db: DuckDBPyConnection, time_zones: Mapping[str, str]) -> None:
 def _write_tables(db: DuckDBPyConnection, folder: Path) -> dict[str, Path]:
     files = {table: folder / f"{table}.parquet" for table in DAY_TABLES}
     for table, file in files.items():
-        write_parquet(db, f"FROM {table}", file)
+        db.execute(f"COPY {table} TO {literal(file)} (COMPRESSION zstd, COMPRESSION_LEVEL 1)")
     return files

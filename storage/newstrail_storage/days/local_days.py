@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from newstrail_storage.days.block_building import BlockTask, build_block
+from newstrail_storage.days.block_building import BlockTask, build_here
 from newstrail_storage.days.day_index import (
     DAYS,
     INDEX,
@@ -176,7 +176,7 @@ class LocalDays:
             from newstrail_storage.days.cluster_building import build_on_cluster
 
             return build_on_cluster(tasks, scratch, self._scheduler)
-        return ((task, build_block(task, scratch)) for task in tasks)
+        return build_here(tasks, scratch)
 
 
 def blocks_within(index: DayIndex, reach: Reach) -> list[Block]:

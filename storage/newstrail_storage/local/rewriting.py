@@ -15,6 +15,8 @@ FULL_ROWS = 250_000
 """A part of this size is never merged again."""
 FAN_IN = 8
 """How many of today's parts of one size are merged at a time."""
+FEW_PARTS, FEW_ROWS = 3, 1000
+"""A past day may keep this many parts, as an import leaves them, unless they have under this many rows."""
 SETTLED_AFTER = timedelta(hours=2)
 """Few events of a day arrive later than this after its end."""
 
@@ -28,7 +30,9 @@ def groups_to_merge(parts: Sequence[Part]) -> Iterator[list[Part]]:
             growing = (part.partition.day or today) >= today
             classes[part.partition, len(str(part.rows)) if growing else 0].append(part)
     for (_, size_class), group in classes.items():
-        if len(group) >= (FAN_IN if size_class else 2):
+        is_tiny = sum(part.rows for part in group) < FEW_ROWS
+        most_parts = 1 if is_tiny else FEW_PARTS
+        if len(group) >= FAN_IN if size_class else len(group) > most_parts:
             yield group
 
 
