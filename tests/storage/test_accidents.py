@@ -187,8 +187,10 @@ class World:
                 self.broken.add(file.read_bytes())
 
     def damage_spool(self):
+        earlier = set(list_segments(self.data.root))
         spool(self.store, *self.chance.choice(VISITS))
-        flip_bit(list_segments(self.data.root)[-1], 40)
+        [segment] = set(list_segments(self.data.root)) - earlier
+        flip_bit(segment, 40)
         self.model.may_be_damaged = True
         assert self.store.warehouse.status().ledger.lost
 

@@ -60,3 +60,16 @@ def test_a_replacement_is_all_or_nothing(store, monkeypatch):
         ({"zone": "Europe/Lisbon"}, True)
     ]
     balanced_ledger(store)
+
+
+def test_an_undo_beside_a_damaged_file_leaves_no_count_negative(store):
+    both = [view("v1"), view("v2")]
+    add(store, *both)
+    [damaged] = store.objects.names("events")
+    add(store, *both, view("v4", "2026-03-25T12:00"))
+    other, _ = add(store, view("v3", "2026-03-20T12:00"))
+    store.objects.path(damaged).write_bytes(b"damaged")
+    store.undo_import(other)
+    ledger = store.warehouse.status().ledger
+    assert ledger.undone >= 0
+    assert (ledger.undone + ledger.duplicate, ledger.unexplained) == (1, 0)

@@ -134,6 +134,14 @@ class Change:
         self.manifest.remove(old, new)
         setattr(ledger, fate, getattr(ledger, fate) + kept - ledger.kept)
 
+    def promote_after_undo(self) -> Ledger:
+        """A row whose spare steps in is not undone. One may also step in for a row in a damaged file."""
+        promoted, ledger = self.promote_spares(), self.manifest.ledger
+        for_undone = min(promoted.kept, ledger.undone)
+        ledger.undone -= for_undone
+        ledger.duplicate -= promoted.kept - for_undone
+        return promoted
+
     def promote_spares(self) -> Ledger:
         """Puts spares in the place of rows that are gone, and returns what they added."""
         spares, promoted = intact(self.folder, self.manifest.select("spares")), Ledger()

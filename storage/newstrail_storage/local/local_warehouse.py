@@ -45,7 +45,7 @@ class LocalWarehouse:
                 change.remove(change.parts(), of_imports(replaces), "undone")
             ledger = change.add(stamped(records, import_id) for records in file_records(file))
             if replaces:
-                change.manifest.ledger.undone -= change.promote_spares().kept
+                change.promote_after_undo()
             change.merge_small_parts()
             change.commit()
         return ledger
@@ -128,8 +128,7 @@ class LocalWarehouse:
             return Removal(dict.fromkeys(TABLES, 0) | dict(counts))
         with self._changing() as change:
             removal = change.remove(change.parts(), of_imports([import_id]), "undone", in_steps=True)
-            promoted = change.promote_spares()
-            change.manifest.ledger.undone -= promoted.kept
+            promoted = change.promote_after_undo()
             change.commit()
         events = removal.rows["events"] - promoted.stored
         rejects = removal.rows["rejects"] - sum(promoted.rejected.values())
